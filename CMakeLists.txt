@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(cuda-coalesce-lint VERSION 0.1.0 LANGUAGES C)
+
+option(CCL_WITH_ANALYZER "Build the linter itself, which needs libclang and isl" ON)
+option(CCL_TESTS "Build the tests, which need cmocka" OFF)
+option(CCL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CCL_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_FLAGS_RELEASE "-O2") # assertions stay on: a wrong answer is worse than a crashed worker
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+if(CCL_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(CCL_SANITIZE)
+    add_compile_options(-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.72)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+if(CCL_TESTS)
+    enable_testing()
+    include(Testing)
+endif()
+
+add_subdirectory(verifier)
+if(CCL_TESTS)
+    add_subdirectory(tests/verifier)
+endif()
