@@ -1,2 +1,3 @@
 add_subdirectory(launch)
 add_subdirectory(emulator)
+add_subdirectory(runtime)

@@ -1,0 +1,4 @@
+extern "C" int twice(int value)
+{
+    return 2 * value;
+}
