@@ -2,6 +2,10 @@
 #include "verifier/emulator/clocks.h"
 #include "verifier/emulator/copies.h"
 
+/* Warps start side by side, as on a GPU. Programs in which several warps repeat one update rely on that to
+ * print the expected result, although the race is reported all the same. */
+enum { N_OPENING_TURNS = 16 };
+
 struct ccl_xyz ccl_block_thread(const struct machine *machine, uint32_t thread)
 {
     struct ccl_xyz size = machine->launch->block;
@@ -25,6 +29,7 @@ static void start_warp(struct warp *warp)
     warp->paths[0] = (struct path){warp->live, context->function->first, context};
     warp->n_paths = 1;
     warp->n_joins = 0;
+    warp->n_opening_turns = N_OPENING_TURNS;
 }
 
 static void shuffle_warps(const struct machine *machine, uint8_t *order)

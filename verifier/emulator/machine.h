@@ -12,6 +12,14 @@ enum { MAX_WARPS = 32, N_BARRIERS = 16, MAX_JOINS = 64, N_FLAGS = 4093, SITE_BIT
     for (uint32_t rest_##lane = (mask), lane; rest_##lane && (lane = __builtin_ctz(rest_##lane), true);      \
          rest_##lane &= rest_##lane - 1) /* NOLINT(bugprone-macro-parentheses) */
 
+/* Compile a function with loops over lanes a second time, for processors with wider vectors. */
+#if defined __x86_64__ && defined __GLIBC__ && !defined __clang__ && !defined __SANITIZE_ADDRESS__ &&        \
+    __GNUC__ >= 12
+#define VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define VECTORIZED
+#endif
+
 /* One chain of calls from the kernel. Every lane keeps its registers and local memory in a stack of its own,
  * so a context fixes where a function's frame is, whichever lanes are in it. */
 struct context {
@@ -53,6 +61,7 @@ struct warp {
     uint32_t resting;    /* polling, and so giving way to others */
     uint32_t carry;
     uint32_t n_polls, n_idle_turns;
+    uint32_t n_opening_turns; /* left, in each of which it runs only one basic block */
 
     struct path paths[N_LANES], *path; /* "path" is the one running */
     struct path joins[MAX_JOINS];      /* places where the lanes of a mask wait for each other */
@@ -257,7 +266,7 @@ static inline bool is_less(uint64_t a, uint64_t b, struct type type)
     {                                                                                                        \
         return (expression);                                                                                 \
     }                                                                                                        \
-    static void name(struct warp *warp, const struct instruction *in, uint32_t mask)                         \
+    VECTORIZED static void name(struct warp *warp, const struct instruction *in, uint32_t mask)              \
     {                                                                                                        \
         const struct operand *operands = in->operands;                                                       \
         const uint64_t *a = lanes_of(warp, operands + 1), *b = lanes_of(warp, operands + 2);                 \

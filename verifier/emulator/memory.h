@@ -34,6 +34,11 @@ struct page {
     uint8_t *allowed;    /* and, if not NULL, a flag for each */
     unsigned cell_bits;  /* a cell covers 4 bytes until a narrower access comes */
     struct cell *cells;
+
+    /* Until the page is written, a bit for each word that two blocks have read. Any later write races with
+     * one of them, so further readers need not be recorded. */
+    bool is_written;
+    uint32_t widely_read[PAGE_BYTES / 4 / 32];
 };
 
 struct memory {

@@ -7,26 +7,38 @@
 
 enum { TEST_ZERO = 1, TEST_SUBNORMAL = 2, TEST_NORMAL = 4, TEST_INFINITE = 8, TEST_NAN = 16 };
 
-static uint32_t compare_integers(const uint64_t *a, const uint64_t *b, struct type type, unsigned wanted)
+static uint32_t select_relations(unsigned wanted, uint32_t less, uint32_t equal, uint32_t greater)
 {
-    unsigned unused_bits = 64 - type.bits;
-    uint64_t sign = (uint64_t)type.is_signed << 63;
-    uint32_t less = 0, equal = 0;
-
-    for (int lane = N_LANES - 1; lane >= 0; lane--) {
-        uint64_t x = a[lane] << unused_bits ^ sign, y = b[lane] << unused_bits ^ sign;
-        less = 2 * less + (x < y);
-        equal = 2 * equal + (x == y);
-    }
-    return (wanted & LESS ? less : 0) | (wanted & EQUAL ? equal : 0) |
-           (wanted & GREATER ? ~(less | equal) : 0);
+    return (wanted & LESS ? less : 0) | (wanted & EQUAL ? equal : 0) | (wanted & GREATER ? greater : 0) |
+           (wanted & UNORDERED ? ~(less | equal | greater) : 0);
 }
 
-static inline double compared_value(const struct instruction *in, uint64_t bits)
+VECTORIZED static uint32_t compare_integers(const uint64_t *a, const uint64_t *b, struct type type,
+                                            unsigned wanted)
 {
-    if (in->source_type.format == FORMAT_F32 && !in->modifiers[MOD_FTZ])
-        return f32_of(bits);
-    return ccl_float_decode(in->source_type.format, bits, in->modifiers[MOD_FTZ]);
+    uint64_t unused_bits = 64 - type.bits, sign = (uint64_t)type.is_signed << 63, less = 0, equal = 0;
+
+#pragma omp simd reduction(| : less, equal)
+    for (uint64_t lane = 0; lane < N_LANES; lane++) {
+        uint64_t x = a[lane] << unused_bits ^ sign, y = b[lane] << unused_bits ^ sign;
+        less |= (uint64_t)(x < y) << lane;
+        equal |= (uint64_t)(x == y) << lane;
+    }
+    return select_relations(wanted, less, equal, ~(less | equal));
+}
+
+VECTORIZED static uint32_t compare_singles(const uint64_t *a, const uint64_t *b, unsigned wanted)
+{
+    uint32_t less = 0, equal = 0, greater = 0;
+
+#pragma omp simd reduction(| : less, equal, greater)
+    for (int lane = 0; lane < N_LANES; lane++) {
+        float x = f32_of(a[lane]), y = f32_of(b[lane]);
+        less |= (uint32_t)(x < y) << lane;
+        equal |= (uint32_t)(x == y) << lane;
+        greater |= (uint32_t)(x > y) << lane;
+    }
+    return select_relations(wanted, less, equal, greater);
 }
 
 /* Return the lanes in which the comparison holds for element "half" of operands[0] and operands[1]. */
@@ -39,8 +51,11 @@ static uint32_t compare(const struct warp *warp, const struct instruction *in, c
 
     if (!type.format)
         return compare_integers(a, b, type, in->modifiers[MOD_COMPARE]);
+    if (type.format == FORMAT_F32 && !in->modifiers[MOD_FTZ])
+        return compare_singles(a, b, in->modifiers[MOD_COMPARE]);
     FOR_EACH_LANE (lane, mask) {
-        double x = compared_value(in, a[lane] >> 16 * half), y = compared_value(in, b[lane] >> 16 * half);
+        double x = ccl_float_decode(type.format, a[lane] >> 16 * half, in->modifiers[MOD_FTZ]);
+        double y = ccl_float_decode(type.format, b[lane] >> 16 * half, in->modifiers[MOD_FTZ]);
         if (in->modifiers[MOD_COMPARE] & (x < y ? LESS : x == y ? EQUAL : x > y ? GREATER : UNORDERED))
             holds |= 1u << lane;
     }

@@ -93,11 +93,6 @@ static uint64_t sign_bits(struct type type)
     return type.is_pair ? 0x80008000 : UINT64_C(1) << (type.bits - 1);
 }
 
-/* Where the processor has a fused multiply-add, use it without a call per lane. */
-#if defined __x86_64__ && defined __GLIBC__ && !defined __clang__
-__attribute__((target_clones("fma", "default"))) static handler fma_f32, fma_f64;
-#endif
-
 /* The commonest forms, without the detour through double and the modifiers. */
 LANEWISE(add_f32, bits_of_f32(f32_of(a) + f32_of(b)))
 LANEWISE(sub_f32, bits_of_f32(f32_of(a) - f32_of(b)))

@@ -40,12 +40,8 @@ static void synchronize(const struct request *request, const struct instruction 
 static void unload_element(const struct request *request, uint32_t mask, struct type type, unsigned at,
                            uint64_t *result)
 {
-    if (mask == ALL_LANES && type.bits == 32 && !type.is_signed)
-        for (int lane = 0; lane < N_LANES; lane++)
-            result[lane] = load_bytes(request->data[lane] + at, 4);
-    else
-        FOR_EACH_LANE (lane, mask)
-            result[lane] = extended(load_bytes(request->data[lane] + at, type.bits / 8), type);
+    FOR_EACH_LANE (lane, mask)
+        result[lane] = extended(load_bytes(request->data[lane] + at, type.bits / 8), type);
 }
 
 /* Every lane reads the same argument of the kernel. Return false if the load is anything else. */
@@ -73,6 +69,10 @@ static void load(struct warp *warp, const struct instruction *in, uint32_t mask)
     if (in->modifiers[MOD_SPACE] == SPACE_PARAMETER && load_argument(warp, in, mask))
         return;
     if (!begin(&request, warp, in, mask, CCL_EMU_LOAD, &in->operands[in->n_elements]))
+        return;
+    bool is_words =
+        mask == ALL_LANES && request.n_bytes == 4 && in->n_elements == 1 && !in->modifiers[MOD_ORDER];
+    if (is_words && !in->type.is_signed && ccl_request_load_words(&request, lanes_of(warp, in->operands)))
         return;
     ccl_request_run(&request, mask);
     for (unsigned i = 0; i < in->n_elements; i++)

@@ -32,6 +32,16 @@ static inline uint64_t stamp_at(uint32_t time)
     return (uint64_t)time << 32;
 }
 
+/* The stamp of lane 0 of "request". */
+static inline uint64_t stamp_of(const struct request *request)
+{
+    static const uint32_t op_flags[] = {STAMP_READS, STAMP_WRITES, STAMP_READS | STAMP_WRITES};
+    uint32_t time = request->flags & STAMP_IN_FLIGHT ? UINT32_MAX : request->warp->machine->now;
+
+    return stamp_at(time) | request->site->id << STAMP_SITE_SHIFT | op_flags[request->op] | request->flags |
+           request->warp->index * N_LANES;
+}
+
 static inline struct horizon horizon_of(const struct block *block, enum ccl_emu_space space)
 {
     bool is_shared = space == CCL_EMU_SHARED;

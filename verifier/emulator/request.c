@@ -18,7 +18,7 @@ void ccl_request_begin(struct request *request, struct warp *warp, const struct 
     request->is_counted = true;
 }
 
-void ccl_request_aim(struct request *request, const struct operand *address, enum space space)
+VECTORIZED void ccl_request_aim(struct request *request, const struct operand *address, enum space space)
 {
     const uint64_t *bases = lanes_of(request->warp, address);
     uint64_t window = space == SPACE_SHARED ? SHARED_WINDOW : space == SPACE_LOCAL ? LOCAL_WINDOW : 0;
@@ -98,15 +98,6 @@ static ALWAYS_INLINE bool may_access(const struct page *page, uint32_t offset, u
            !(page->allowed && memchr(page->allowed + offset, false, n_bytes));
 }
 
-static uint64_t stamp_of(const struct request *request)
-{
-    static const uint32_t op_flags[] = {STAMP_READS, STAMP_WRITES, STAMP_READS | STAMP_WRITES};
-    uint32_t time = request->flags & STAMP_IN_FLIGHT ? UINT32_MAX : request->warp->machine->now;
-
-    return stamp_at(time) | request->site->id << STAMP_SITE_SHIFT | op_flags[request->op] | request->flags |
-           request->warp->index * N_LANES;
-}
-
 /* Serve those lanes of "mask" that lie in "region", and return them. This is the emulator's innermost loop,
  * inlined so that it is compiled for each common operation and width. */
 static ALWAYS_INLINE uint32_t serve_lanes(struct request *request, uint32_t mask, struct page *page,
@@ -126,6 +117,8 @@ static ALWAYS_INLINE uint32_t serve_lanes(struct request *request, uint32_t mask
             continue;
         }
         page = next;
+        if (op != CCL_EMU_LOAD)
+            page->is_written = true;
         if (n_bytes < 4 && n_bytes < 1u << page->cell_bits)
             ccl_page_refine(page, n_bytes);
         struct cell *cell = &page->cells[offset >> page->cell_bits],
@@ -141,49 +134,10 @@ static ALWAYS_INLINE uint32_t serve_lanes(struct request *request, uint32_t mask
     return mask;
 }
 
-/* The commonest request by far: a whole warp loads words that nobody is writing. Serve lanes from the first
- * on until one is anything else, and return those served. Of a run of lanes on one word, two are recorded:
- * that is all that its cell can hold. */
-__attribute__((noinline)) static uint32_t serve_quiet_words(struct request *request, const struct page *page)
-{
-    struct machine *machine = request->warp->machine;
-    const struct region *region = page->region;
-    struct horizon horizon = horizon_of(&machine->block, region->space);
-    uint64_t quiet_from = horizon.is_shared ? horizon.start : 0, stamp = stamp_of(request);
-    uint64_t n_quiet = (horizon.is_shared ? horizon.settled : horizon.earlier) - quiet_from;
-    uint64_t base = 0, n_usable = 0;
-    int lane = 0;
-
-    for (; lane < N_LANES; lane++) {
-        uint64_t address = request->addresses[lane], offset = address - base;
-        if (offset >= n_usable) {
-            page = page_at(machine->memory, address);
-            if (!page || page->region != region || page->cell_bits != 2 || page->begin || page->allowed)
-                break;
-            base = page->number << PAGE_BITS;
-            n_usable = page->end & ~3u;
-            offset = address - base;
-        }
-        struct cell *cell = &page->cells[offset / 4];
-        if (offset % 4 || offset >= n_usable || cell->write - quiet_from >= n_quiet)
-            break;
-        note_reader(&horizon, cell, stamp + lane);
-        uint8_t *data = request->data[lane] = page->data + offset;
-        int first = lane;
-        while (lane + 1 < N_LANES && request->addresses[lane + 1] == address)
-            request->data[++lane] = data;
-        if (lane > first)
-            note_reader(&horizon, cell, stamp + lane);
-    }
-    return (UINT64_C(1) << lane) - 1;
-}
-
 static uint32_t serve_region(struct request *request, uint32_t mask, struct page *page)
 {
-    if (request->op == CCL_EMU_LOAD && request->n_bytes == 4) {
-        uint32_t served = mask == ALL_LANES ? serve_quiet_words(request, page) : 0;
-        return served == mask ? mask : served | serve_lanes(request, mask & ~served, page, CCL_EMU_LOAD, 4);
-    }
+    if (request->op == CCL_EMU_LOAD && request->n_bytes == 4)
+        return serve_lanes(request, mask, page, CCL_EMU_LOAD, 4);
     if (request->op == CCL_EMU_LOAD)
         return serve_lanes(request, mask, page, CCL_EMU_LOAD, request->n_bytes);
     if (request->op == CCL_EMU_STORE && request->n_bytes == 4)

@@ -26,6 +26,10 @@ void ccl_request_aim(struct request *request, const struct operand *address, enu
  * the caller. A faulty lane's "data" is zeroed scratch memory. */
 void ccl_request_run(struct request *request, uint32_t mask);
 
+/* A shortcut for the commonest request: a whole warp loads 4-byte words of one region that nobody is writing.
+ * Check, count and load into "result"; or return false, and the request must be run in full. */
+bool ccl_request_load_words(struct request *request, uint64_t *result);
+
 /* Read up to 8 bytes for one lane, checked but not counted. */
 uint64_t ccl_request_peek(struct warp *warp, const struct instruction *in, uint32_t lane, uint64_t address,
                           uint32_t n_bytes);

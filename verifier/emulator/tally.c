@@ -26,9 +26,9 @@ struct tally {
     } strides[N_STRIDES];
 
     /* The latest request, relative to its first lane: most repeat it at another place, for the same cost. */
-    uint32_t last_mask, last_alignment;
+    uint32_t last_mask, known_alignments;
     uint64_t last_steps[N_LANES];
-    struct ccl_emu_cost last_cost;
+    struct ccl_emu_cost costs[SECTOR_BYTES]; /* by the first lane's offset in its sector */
 };
 
 void ccl_tally_free(void *tally)
@@ -128,13 +128,9 @@ static void note_example(struct tally *tally, const uint64_t *addresses, uint32_
             mask >> lane & 1 ? (int64_t)(addresses[lane] - tally->region->origin) : 0;
 }
 
-/* Moving a whole request by a sector, or in shared memory by its own width or a word, leaves its cost alone.
- */
-static bool repeats_last(struct tally *tally, const struct request *request, uint32_t mask)
+VECTORIZED static bool repeats_last(struct tally *tally, const struct request *request, uint32_t mask)
 {
-    uint64_t base = request->addresses[__builtin_ctz(mask)], changes = 0;
-    uint32_t alignment = base % (tally->counter.space == CCL_EMU_GLOBAL ? SECTOR_BYTES : 4);
-    bool is_alike = mask == tally->last_mask && alignment == tally->last_alignment;
+    uint64_t base = request->addresses[__builtin_ctz(mask)], changes = mask ^ tally->last_mask;
 
 #pragma omp simd reduction(| : changes)
     for (int lane = 0; lane < N_LANES; lane++) {
@@ -143,8 +139,7 @@ static bool repeats_last(struct tally *tally, const struct request *request, uin
         tally->last_steps[lane] = step;
     }
     tally->last_mask = mask;
-    tally->last_alignment = alignment;
-    return is_alike && !changes;
+    return !changes;
 }
 
 static struct ccl_emu_cost measure(enum ccl_emu_space space, const struct request *request, uint32_t mask)
@@ -155,6 +150,20 @@ static struct ccl_emu_cost measure(enum ccl_emu_space space, const struct reques
         return ccl_emu_cost_wavefronts(request->addresses, mask, request->n_bytes,
                                        request->op == CCL_EMU_LOAD);
     return (struct ccl_emu_cost){ccl_emu_cost_addresses(request->addresses, mask), 1};
+}
+
+/* Moving a whole request by a sector leaves its cost alone, in every space. */
+static struct ccl_emu_cost recall_or_measure(struct tally *tally, const struct request *request,
+                                             uint32_t mask)
+{
+    uint32_t alignment = request->addresses[__builtin_ctz(mask)] % SECTOR_BYTES;
+
+    if (!repeats_last(tally, request, mask))
+        tally->known_alignments = 0;
+    if (!(tally->known_alignments >> alignment & 1))
+        tally->costs[alignment] = measure(tally->counter.space, request, mask);
+    tally->known_alignments |= 1u << alignment;
+    return tally->costs[alignment];
 }
 
 static void add_cost(struct ccl_emu_counter *counter, struct ccl_emu_cost cost)
@@ -175,9 +184,7 @@ void ccl_tally_count(const struct request *request, uint32_t mask, const struct 
     struct tally **cached = &request->site->tallies[request->op != CCL_EMU_LOAD];
     struct tally *tally = *cached = is_for(*cached, request, region) ? *cached : find_tally(request, region);
 
-    if (!repeats_last(tally, request, mask))
-        tally->last_cost = measure(region->space, request, mask);
-    struct ccl_emu_cost cost = tally->last_cost;
+    struct ccl_emu_cost cost = recall_or_measure(tally, request, mask);
     add_cost(&tally->counter, cost);
     note_stride(tally, request->addresses, mask);
     if (cost.actual > tally->counter.example_cost)
