@@ -1,0 +1,87 @@
+/* What code does, found by running the model on symbolic values with every call inlined:
+ * for a kernel, its accesses and barriers; for host code, its launches. */
+#ifndef CCL_SYMBOLIC_BEHAVIOUR_H
+#define CCL_SYMBOLIC_BEHAVIOUR_H
+#include "analyzer/symbolic/value.h"
+
+enum { CCL_MAX_CALL_DEPTH = 64, CCL_MAX_STEPS = 4000000 };
+
+/* What must hold for a thread to get somewhere, innermost step first. A step has one of the three. */
+struct ccl_path {
+    const struct ccl_path *outer;
+    ccl_value condition;
+    ccl_value counter;  /* a loop is entered; this counts its iterations from 0 */
+    const char *caveat; /* something else may keep threads away, and is assumed not to */
+};
+
+struct ccl_call {
+    const struct ccl_call *caller;
+    const struct ccl_function *function;
+    struct ccl_span span;
+};
+
+/* The variables that a value was computed from, so that messages can use the user's names. */
+struct ccl_origin {
+    const struct ccl_origin *next;
+    const char *name; /* NULL for an intermediate result */
+    ccl_value value;
+    const struct ccl_origin *inputs;
+};
+
+enum ccl_access_op { CCL_LOAD, CCL_STORE, CCL_ATOMIC };
+
+struct ccl_access {
+    struct ccl_span span;
+    const struct ccl_expr *place; /* or the call that makes the access */
+    enum ccl_access_op op;
+    enum ccl_space space;
+    const char *array;
+    const struct ccl_type *type;
+    int n_bytes;       /* in one instruction; a wider type takes several */
+    ccl_value address; /* in bytes */
+    ccl_value piece;   /* the counter over those instructions, or NULL */
+    const struct ccl_path *path;
+    const struct ccl_call *call;
+    const struct ccl_origin *origins;
+    const char *obstacle; /* why nothing is known about it, or NULL */
+};
+
+struct ccl_barrier {
+    const struct ccl_expr *expr;
+    const struct ccl_path *path;
+    const struct ccl_call *call;
+};
+
+struct ccl_behaviour {
+    const struct ccl_function *kernel;
+    struct ccl_pool *pool;
+    ccl_value builtins[CCL_N_BUILTINS][3];
+    bool reads[CCL_N_BUILTINS][3];
+    bool may_read_any_index; /* in code that we cannot see */
+    GPtrArray *parameters;   /* a symbol for each leaf of each parameter */
+    GPtrArray *accesses, *barriers;
+    GHashTable *names; /* value -> the first variable that held it */
+    const char *error; /* why the kernel could not be followed to its end */
+};
+
+struct ccl_launch {
+    const struct ccl_function *kernel;
+    const struct ccl_expr *expr;
+    const struct ccl_function *root; /* the host function that the run began in */
+    ccl_value grid[3], block[3], shared_bytes;
+    const ccl_value *arguments; /* one for each of ccl_behaviour.parameters; NULL where unknown */
+    unsigned n_arguments;
+    const struct ccl_path *path;
+    const struct ccl_call *call;
+};
+
+struct ccl_behaviour *ccl_behaviour_new(struct ccl_pool *pool, const struct ccl_function *kernel);
+void ccl_behaviour_free(struct ccl_behaviour *behaviour);
+void ccl_behaviour_dump(const struct ccl_behaviour *behaviour, GString *out);
+
+/* Run a host function on unknown arguments and add its launches (struct ccl_launch, in the pool's arena). */
+void ccl_launches_find(struct ccl_pool *pool, const struct ccl_function *root, GPtrArray *launches);
+void ccl_launch_dump(const struct ccl_launch *launch, GString *out);
+
+const char *ccl_access_op_name(enum ccl_access_op op);
+#endif
