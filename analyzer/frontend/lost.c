@@ -1,0 +1,84 @@
+/* Kernels that a syntax error kept out of the tree altogether, found by their "__global__" in the text. */
+#include "analyzer/frontend/lowering.h"
+
+struct declarations {
+    struct ccl_lowering *lowering;
+    GArray *spans;
+};
+
+static enum CXChildVisitResult note_declaration(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                                CXClientData data)
+{
+    const struct declarations *declarations = data;
+
+    if (cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec)
+        return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) ? CXChildVisit_Continue
+                                                                                : CXChildVisit_Recurse;
+    if (ccl_cursor_is_function(cursor) || cursor.kind == CXCursor_FunctionTemplate) {
+        struct ccl_span span = ccl_cursor_span(declarations->lowering, cursor);
+        struct ccl_span body =
+            ccl_cursor_span(declarations->lowering, ccl_cursor_find(cursor, CXCursor_CompoundStmt));
+
+        span.end =
+            body.source == span.source ? body.begin : span.end; /* an unclosed body swallows what follows */
+        if (span.source && ccl_cursor_has_child(cursor, CXCursor_CUDAGlobalAttr) &&
+            (body.source || !clang_isInvalidDeclaration(cursor)))
+            g_array_append_val(declarations->spans, span);
+    }
+    return CXChildVisit_Continue;
+}
+
+static bool is_in_any(GArray *spans, struct ccl_span point)
+{
+    for (unsigned i = 0; i < spans->len; i++)
+        if (ccl_span_contains(g_array_index(spans, struct ccl_span, i), point))
+            return true;
+    return false;
+}
+
+/* The name before the parameters, if a body follows them. */
+static const char *defined_name(struct ccl_lowering *lowering, const char *text)
+{
+    g_autofree char *head = g_strndup(text, strcspn(text, ";{"));
+    char *open = strchr(head, '(');
+
+    if (text[strlen(head)] != '{' || !open)
+        return NULL;
+    *open = '\0';
+    g_strdelimit(g_strchomp(head), "\t\r\n", ' ');
+    return ccl_arena_printf(lowering->arena, "%s", strrchr(head, ' ') ? strrchr(head, ' ') + 1 : head);
+}
+
+/* Comments and inactive code have no errors, so a kernel counts only with one near its head. */
+static void check_head(struct ccl_lowering *lowering, GArray *spans, struct ccl_span point)
+{
+    const char *text = point.source->text + point.begin;
+    struct ccl_span line = ccl_source_line(point.source, ccl_span_position(point).line);
+    struct ccl_span head = {point.source, line.begin, point.begin + strcspn(text, ";{") + 1, false};
+    const struct ccl_error *error = ccl_errors_find(lowering, head);
+    const char *name = error && !is_in_any(spans, point) ? defined_name(lowering, text) : NULL;
+
+    if (name) {
+        struct ccl_skipped_kernel skipped = {name, ccl_error_describe(lowering, error), point};
+
+        g_ptr_array_add(lowering->program->skipped,
+                        ccl_arena_copy(lowering->arena, &skipped, sizeof skipped));
+    }
+}
+
+void ccl_find_lost_kernels(struct ccl_lowering *lowering)
+{
+    if (!lowering->errors->len)
+        return;
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(struct ccl_span));
+
+    clang_visitChildren(clang_getTranslationUnitCursor(lowering->unit), note_declaration,
+                        &(struct declarations){lowering, spans});
+    for (unsigned i = 0; i < lowering->program->sources->len; i++) {
+        const struct ccl_source *source = lowering->program->sources->pdata[i];
+
+        for (const char *at = source->text; source->is_reported && (at = strstr(at, "__global__")); at++)
+            check_head(lowering, spans,
+                       (struct ccl_span){source, at - source->text, at - source->text, false});
+    }
+}
