@@ -1,0 +1,27 @@
+find_package(Libclang REQUIRED)
+pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
+pkg_check_modules(XXHASH REQUIRED libxxhash)
+
+# The prelude's headers are built into the program.
+file(GLOB headers CONFIGURE_DEPENDS frontend/include/*.cuh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+set(entries "")
+foreach(header IN LISTS headers)
+    get_filename_component(name ${header} NAME)
+    file(READ ${header} bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${bytes})
+    string(APPEND entries "    {\"${name}\", \"${bytes}\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT embedded_files.c CONTENT
+    "#include \"analyzer/frontend/parser.h\"\nconst struct ccl_embedded_file ccl_embedded_files[] = {\n@entries@    {0}};\n")
+
+file(GLOB sources CONFIGURE_DEPENDS frontend/*.c)
+add_library(ccl_frontend STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c)
+target_include_directories(ccl_frontend PRIVATE ${XXHASH_INCLUDE_DIRS})
+target_compile_definitions(ccl_frontend PRIVATE
+    CCL_CLANG_MAJOR=${Libclang_MAJOR} CCL_CLANG_RESOURCE_FOLDER="${Libclang_RESOURCE_FOLDER}")
+target_link_libraries(ccl_frontend PUBLIC ccl_analyzer PRIVATE Libclang::Libclang)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c model/*.c symbolic/*.c polyhedral/*.c cost/*.c)
+add_library(ccl_analyzer STATIC ${sources})
+target_link_libraries(ccl_analyzer PUBLIC PkgConfig::GLIB PkgConfig::ISL m)
