@@ -1,0 +1,9 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(ccl_cli STATIC ${sources})
+target_link_libraries(ccl_cli PUBLIC ccl_rules ccl_frontend PkgConfig::JANSSON)
+
+add_executable(cuda-coalesce-lint main.c)
+target_compile_definitions(cuda-coalesce-lint PRIVATE CCL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cuda-coalesce-lint PRIVATE ccl_cli)
+set_target_properties(cuda-coalesce-lint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,31 @@
+/* The files that the given paths stand for, how each is read, and how paths are shown again. */
+#ifndef CCL_CLI_INPUTS_H
+#define CCL_CLI_INPUTS_H
+#include <glib.h>
+#include <stdbool.h>
+
+enum { CCL_MAX_FILE_BYTES = 16 << 20 };
+
+struct ccl_file {
+    char *path;  /* absolute */
+    char *shown; /* as given */
+    char *error; /* why it is nothing that we can read */
+    bool is_standard_input, is_header;
+};
+
+struct ccl_inputs {
+    GPtrArray *files;       /* struct ccl_file, each once */
+    GPtrArray *roots;       /* absolute folders, the working one last; NULL-terminated */
+    GPtrArray *shown_roots; /* the same as given */
+    GHashTable *by_path;
+};
+
+struct ccl_inputs *ccl_inputs_new(char *const *paths);
+void ccl_inputs_free(struct ccl_inputs *inputs);
+
+/* An absolute path as the user would write it. */
+char *ccl_inputs_show(const struct ccl_inputs *inputs, const char *path);
+
+/* The file's text; fails if it is unreadable, too large, or not text. */
+GString *ccl_file_read(const struct ccl_file *file, GError **error);
+#endif

@@ -1,0 +1,156 @@
+/* The lint command: sources first, then the headers that none of them includes. */
+#include "cli/commands.h"
+#include "cli/database.h"
+#include "cli/lint_file.h"
+#include "cli/merge.h"
+#include "cli/output.h"
+#include "cli/workers.h"
+
+struct run {
+    const struct ccl_options *options;
+    struct ccl_inputs *inputs;
+    struct ccl_databases *databases;
+    struct ccl_toolkit toolkit;
+    json_t *results;
+    GHashTable *included;
+};
+
+static void set_result(struct run *run, const struct ccl_file *file, json_t *result)
+{
+    g_autofree char *key = g_utf8_make_valid(file->shown, -1);
+    const json_t *includes = json_object_get(result, "includes");
+
+    for (size_t i = 0; i < json_array_size(includes); i++)
+        g_hash_table_add(run->included, (gpointer)json_string_value(json_array_get(includes, i)));
+    json_object_set_new(run->results, key, result);
+}
+
+static json_t *failure(const char *reason)
+{
+    return json_pack("{so}", "error", ccl_json_text(reason));
+}
+
+static void add_job(struct run *run, const struct ccl_file *file, GArray *jobs)
+{
+    struct ccl_lint_task task = {run->options, run->inputs, &run->toolkit, file, ccl_flags_new()};
+    g_autoptr(GError) error = NULL;
+
+    if (ccl_databases_add_flags(run->databases, file->path, task.flags, &error) &&
+        ccl_flags_add(task.flags, run->options->compiler_flags, NULL, &error)) {
+        struct ccl_job job = {.label = file->shown, .data = g_memdup2(&task, sizeof task)};
+
+        g_array_append_val(jobs, job);
+    } else {
+        set_result(run, file, failure(error->message));
+        ccl_flags_free(task.flags);
+    }
+}
+
+static void lint_files(struct run *run, bool are_headers)
+{
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(struct ccl_job));
+
+    for (unsigned i = 0; i < run->inputs->files->len; i++) {
+        const struct ccl_file *file = run->inputs->files->pdata[i];
+
+        if (file->is_header == are_headers && !g_hash_table_contains(run->included, file->shown))
+            add_job(run, file, jobs);
+    }
+    ccl_workers_run((struct ccl_job *)jobs->data, jobs->len, ccl_lint_file, run->options->n_jobs,
+                    CCL_MAX_JOB_SECONDS);
+    for (unsigned i = 0; i < jobs->len; i++) {
+        const struct ccl_job *job = &g_array_index(jobs, struct ccl_job, i);
+        g_autofree struct ccl_lint_task *task = job->data;
+
+        set_result(run, task->file, job->result ? job->result : failure(job->failure));
+        ccl_flags_free(task->flags);
+    }
+}
+
+static bool has_kernel(const json_t *report, const char *name)
+{
+    for (int list = 0; list < 2; list++) {
+        const json_t *kernels = json_object_get(report, list ? "skipped" : "kernels");
+
+        for (size_t i = 0; i < json_array_size(kernels); i++)
+            if (g_str_equal(ccl_json_string(json_array_get(kernels, i), "name"), name) ||
+                g_strcmp0(ccl_json_string(json_array_get(kernels, i), "instantiation"), name) == 0)
+                return true;
+    }
+    return false;
+}
+
+/* A misspelt name must not pass for a clean result. */
+static bool check_names(const struct run *run, const json_t *report)
+{
+    g_autoptr(GList) parameters = g_hash_table_get_keys(run->options->hints.values);
+    bool are_known = true;
+
+    for (const GList *name = parameters; name; name = name->next) {
+        const char *path;
+        json_t *result;
+        bool is_used = false;
+
+        json_object_foreach(run->results, path, result) is_used |=
+            json_object_get(json_object_get(result, "parameters"), name->data) != NULL;
+        if (!is_used)
+            fprintf(stderr, CCL_PROGRAM ": note: no kernel has a parameter named `%s`\n",
+                    (const char *)name->data);
+    }
+    for (char **name = run->options->kernels; name && *name; name++)
+        if (!has_kernel(report, *name)) {
+            ccl_fail("there is no kernel named `%s`", *name);
+            are_known = false;
+        }
+    return are_known;
+}
+
+static enum ccl_exit_status print_dumps(json_t *results)
+{
+    enum ccl_exit_status status = CCL_EXIT_CLEAN;
+    const char *path;
+    json_t *result;
+
+    json_object_foreach(results, path, result)
+    {
+        if (ccl_json_string(result, "error"))
+            status = ccl_fail("%s: %s", path, ccl_json_string(result, "error"));
+        else if (ccl_json_string(result, "dump"))
+            printf("# %s\n%s", path, ccl_json_string(result, "dump"));
+    }
+    return status;
+}
+
+static enum ccl_exit_status print_report(const struct run *run)
+{
+    json_t *report = ccl_merge_results(run->results);
+    enum ccl_exit_status status = ccl_output_report(run->options, report);
+
+    if (!check_names(run, report))
+        status = CCL_EXIT_TROUBLE;
+    json_decref(report);
+    return status;
+}
+
+enum ccl_exit_status ccl_command_lint(const struct ccl_options *options, char *const *words)
+{
+    g_autoptr(GError) error = NULL;
+    struct ccl_databases *databases = ccl_databases_new(options->database_folder, &error);
+
+    if (!databases)
+        return ccl_fail("%s", error->message);
+    g_autoptr(GHashTable) included = g_hash_table_new(g_str_hash, g_str_equal);
+    struct run run = {options, ccl_inputs_new(words), databases, ccl_toolkit_find(), json_object(), included};
+
+    for (unsigned i = 0; i < run.inputs->files->len; i++)
+        set_result(&run, run.inputs->files->pdata[i], json_null());
+    lint_files(&run, false);
+    lint_files(&run, true);
+    enum ccl_exit_status status = options->dump ? print_dumps(run.results) : print_report(&run);
+
+    json_decref(run.results);
+    ccl_toolkit_clear(&run.toolkit);
+    ccl_inputs_free(run.inputs);
+    ccl_databases_free(databases);
+    return status;
+}

@@ -1,0 +1,89 @@
+#include "cli/lint_file.h"
+#include "cli/records.h"
+
+enum { DEFAULT_ARCH = 80 };
+
+static json_t *used_parameters(const struct ccl_options *options, const struct ccl_analysis *analysis)
+{
+    json_t *names = json_object();
+
+    for (unsigned k = 0; k < analysis->behaviours->len; k++) {
+        const struct ccl_behaviour *behaviour = analysis->behaviours->pdata[k];
+
+        for (unsigned i = 0; i < behaviour->parameters->len; i++)
+            if (g_hash_table_contains(options->hints.values,
+                                      ((ccl_value)behaviour->parameters->pdata[i])->name))
+                json_object_set_new(names, ((ccl_value)behaviour->parameters->pdata[i])->name, json_true());
+    }
+    return names;
+}
+
+static void add_program(json_t *result, const struct ccl_inputs *inputs, const struct ccl_program *program)
+{
+    for (unsigned i = 0; i < program->skipped->len; i++)
+        json_array_append_new(json_object_get(result, "skipped"),
+                              ccl_record_skipped(inputs, program->skipped->pdata[i]));
+    for (unsigned i = 0; i < program->messages->len; i++)
+        json_array_append_new(json_object_get(result, "messages"),
+                              ccl_json_text(program->messages->pdata[i]));
+    for (unsigned i = 1; i < program->sources->len; i++)
+        json_array_append_new(json_object_get(result, "includes"),
+                              ccl_json_take_text(ccl_inputs_show(
+                                  inputs, ((const struct ccl_source *)program->sources->pdata[i])->path)));
+}
+
+static json_t *lint_program(const struct ccl_lint_task *task, struct ccl_program *program)
+{
+    const struct ccl_options *options = task->options;
+    struct ccl_analysis *analysis =
+        ccl_analysis_new(program, &options->hints, (const char *const *)options->kernels);
+    struct ccl_report *report = ccl_report_new(analysis);
+    json_t *result = json_pack("{s[] s[] s[] s[] s[] so}", "kernels", "findings", "skipped", "messages",
+                               "includes", "parameters", used_parameters(options, analysis));
+
+    for (unsigned i = 0; i < analysis->kernels->len; i++)
+        json_array_append_new(json_object_get(result, "kernels"),
+                              ccl_record_kernel(task->inputs, analysis->kernels->pdata[i]));
+    for (unsigned i = 0; i < report->findings->len; i++)
+        json_array_append_new(json_object_get(result, "findings"),
+                              ccl_record_finding(task->inputs, report->findings->pdata[i]));
+    add_program(result, task->inputs, program);
+    if (options->dump) {
+        GString *dump = g_string_new("");
+
+        ccl_analysis_dump(analysis, options->dump, dump);
+        json_object_set_new(result, "dump", ccl_json_take_text(g_string_free(dump, FALSE)));
+    }
+    ccl_report_free(report);
+    ccl_analysis_free(analysis);
+    return result;
+}
+
+json_t *ccl_lint_file(void *data)
+{
+    const struct ccl_lint_task *task = data;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GString) text = ccl_file_read(task->file, &error);
+    struct ccl_input input = {
+        .path = task->file->path,
+        .text = text ? text->str : NULL,
+        .n_bytes = text ? text->len : 0,
+        .flags = task->flags,
+        .toolkit = task->toolkit,
+        .arch = task->options->arch ? task->options->arch
+                : task->flags->arch ? task->flags->arch
+                                    : DEFAULT_ARCH,
+        .uses_cache = !task->options->skips_cache,
+        .reported_folders = (char *const *)task->inputs->roots->pdata,
+    };
+
+    /* The worker is the recovery, and its stack is larger than that of libclang's own thread. */
+    g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
+    g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
+    struct ccl_program *program = text ? ccl_frontend_read(&input, &error) : NULL;
+    json_t *result =
+        program ? lint_program(task, program) : json_pack("{so}", "error", ccl_json_text(error->message));
+
+    ccl_program_free(program);
+    return result;
+}

@@ -1,0 +1,21 @@
+/* Linting one file, inside a worker. */
+#ifndef CCL_CLI_LINT_FILE_H
+#define CCL_CLI_LINT_FILE_H
+#include "analyzer/frontend/frontend.h"
+#include "cli/inputs.h"
+#include "cli/json.h"
+#include "cli/options.h"
+
+struct ccl_lint_task {
+    const struct ccl_options *options;
+    const struct ccl_inputs *inputs;
+    const struct ccl_toolkit *toolkit;
+    const struct ccl_file *file;
+    struct ccl_flags *flags;
+};
+
+/* Takes a task. The result has "error"; or "kernels", "findings", "skipped", "messages", "includes" (the
+ * shown paths of the user's headers), "parameters" (those of --param that some kernel has) and perhaps
+ * "dump". */
+json_t *ccl_lint_file(void *task);
+#endif

@@ -1,0 +1,196 @@
+#include "cli/options.h"
+#include <stdio.h>
+#include "analyzer/frontend/flags.h"
+
+enum { MIN_ARCH = 50 };
+
+/* Options as they were typed. */
+struct raw {
+    char *arch, *block, *format, *severity;
+    char **params, **selected, **ignored;
+};
+
+enum ccl_exit_status ccl_fail(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, CCL_PROGRAM ": error: %s\n", message);
+    return CCL_EXIT_TROUBLE;
+}
+
+/* The position of "word" among the choices, or -1 with an error that lists them. */
+static int choose(const char *option, const char *word, const char *const *choices, GError **error)
+{
+    for (int i = 0; choices[i]; i++)
+        if (g_str_equal(word, choices[i]))
+            return i;
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+
+    g_set_error(error, CCL_USAGE_ERROR, 0, "unknown %s `%s`; choose from %s", option, word, list);
+    return -1;
+}
+
+const struct ccl_rule *ccl_options_find_rule(const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    for (const struct ccl_rule *const *rule = ccl_rules; *rule; rule++)
+        g_ptr_array_add(names, (gpointer)(*rule)->name);
+    g_ptr_array_add(names, NULL);
+    return choose("rule", name, (const char *const *)names->pdata, error) < 0 ? NULL : ccl_rule_find(name);
+}
+
+static bool mark_rules(struct ccl_options *options, char **lists, bool hides, GError **error)
+{
+    g_autofree char *joined = lists ? g_strjoinv(",", lists) : g_strdup("");
+    g_auto(GStrv) names = g_strsplit(joined, ",", -1);
+
+    for (char **name = names; *name; name++) {
+        const struct ccl_rule *rule = ccl_options_find_rule(g_strstrip(*name), error);
+
+        if (!rule)
+            return false;
+        if (hides)
+            g_hash_table_add(options->hidden_rules, (gpointer)rule->name);
+        else
+            g_hash_table_remove(options->hidden_rules, rule->name);
+    }
+    return true;
+}
+
+/* People see warnings unless they ask for more, by severity or by naming rules. Programs get everything. */
+static bool take_reporting(struct ccl_options *options, const struct raw *raw, GError **error)
+{
+    int format = choose("format", raw->format ? raw->format : "text",
+                        (const char *const[]){"text", "gcc", "json", NULL}, error);
+    const char *usual = format == CCL_FORMAT_JSON || raw->selected ? "note" : "warning";
+    int severity = format < 0 ? -1
+                              : choose("severity", raw->severity ? raw->severity : usual,
+                                       (const char *const[]){"note", "warning", "error", NULL}, error);
+
+    if (severity < 0 || (options->dump && choose("stage", options->dump, ccl_dump_stages, error) < 0))
+        return false;
+    options->format = format;
+    options->severity = severity;
+    for (const struct ccl_rule *const *rule = ccl_rules; raw->selected && *rule; rule++)
+        g_hash_table_add(options->hidden_rules, (gpointer)(*rule)->name);
+    return mark_rules(options, raw->selected, false, error) && mark_rules(options, raw->ignored, true, error);
+}
+
+static bool take_analysis(struct ccl_options *options, const struct raw *raw, GError **error)
+{
+    options->arch = raw->arch && g_str_has_prefix(raw->arch, "sm_") ? ccl_flags_parse_arch(raw->arch) : 0;
+    if (raw->arch && options->arch < MIN_ARCH) {
+        g_set_error(error, CCL_USAGE_ERROR, 0, "`%s` is not a target: give one such as sm_80", raw->arch);
+        return false;
+    }
+    if (options->n_jobs < 1) {
+        g_set_error(error, CCL_USAGE_ERROR, 0, "-j needs a number of at least 1");
+        return false;
+    }
+    for (char **param = raw->params; param && *param; param++)
+        if (!ccl_hints_set_value(&options->hints, *param, error))
+            return false;
+    return !raw->block || ccl_hints_set_block(&options->hints, raw->block, error);
+}
+
+/* Text is taken as file names are, without conversion. */
+static bool read_words(struct ccl_options *options, struct raw *raw, char ***words, GError **error)
+{
+    const GOptionEntry entries[] = {
+        {"database", 'p', 0, G_OPTION_ARG_FILENAME, &options->database_folder,
+         "Take flags from DIR/compile_commands.json", "DIR"},
+        {"arch", 0, 0, G_OPTION_ARG_FILENAME, &raw->arch,
+         "Target (default: from the compiler flags, else sm_80)", "sm_NN"},
+        {"block", 0, 0, G_OPTION_ARG_FILENAME, &raw->block,
+         "Block shape for kernels whose launch does not show it", "X[,Y[,Z]]"},
+        {"param", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->params,
+         "Value of a run-time kernel argument (repeatable)", "NAME=VALUE"},
+        {"kernel", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->kernels, "Only this kernel (repeatable)",
+         "NAME"},
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &raw->format, "Report format: text, gcc or json", "FORMAT"},
+        {"select", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->selected, "Report only these rules", "RULES"},
+        {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->ignored, "Do not report these rules", "RULES"},
+        {"severity", 0, 0, G_OPTION_ARG_FILENAME, &raw->severity,
+         "Least severity to report: note, warning or error", "LEVEL"},
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &options->is_strict, "Exit with status 2 if a kernel is skipped",
+         NULL},
+        {"jobs", 'j', 0, G_OPTION_ARG_INT, &options->n_jobs, "Files in parallel (default: all cores)", "N"},
+        {"no-cache", 0, 0, G_OPTION_ARG_NONE, &options->skips_cache,
+         "Neither use nor keep precompiled headers", NULL},
+        {"dump", 0, 0, G_OPTION_ARG_FILENAME, &options->dump,
+         "Print a stage: model, launches, accesses, polyhedral or cost", "STAGE"},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &options->wants_version, "Print the version", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->words, NULL, NULL},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("PATH... [-- COMPILER_FLAGS]");
+
+    g_option_context_set_summary(
+        context,
+        "Find the memory accesses of CUDA kernels that waste bandwidth. PATH is a file, a folder, or - for\n"
+        "standard input.\n\n"
+        "Other commands:\n"
+        "  " CCL_PROGRAM " explain [RULE]       A rule's page, or the list of rules");
+    g_option_context_set_description(
+        context,
+        "Exit status: 0 if no warning or error remains, 1 if some do, 2 if the job could not be done.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    return g_option_context_parse_strv(context, words, error);
+}
+
+/* GLib wants "-j 4"; people also type "-j4". */
+static char **own_words(char **arguments, char ***compiler_flags)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+    for (; *arguments && !g_str_equal(*arguments, "--"); arguments++) {
+        bool is_joined = g_str_has_prefix(*arguments, "-j") && g_ascii_isdigit((*arguments)[2]);
+
+        if (is_joined)
+            g_strv_builder_add(words, "-j");
+        g_strv_builder_add(words, *arguments + (is_joined ? 2 : 0));
+    }
+    *compiler_flags = g_strdupv(arguments + (*arguments != NULL));
+    return g_strv_builder_end(words);
+}
+
+bool ccl_options_parse(struct ccl_options *options, char **arguments, GError **error)
+{
+    struct raw raw = {0};
+
+    *options = (struct ccl_options){.hints = ccl_hints_new(),
+                                    .hidden_rules = g_hash_table_new(g_str_hash, g_str_equal),
+                                    .n_jobs = (int)g_get_num_processors()};
+    g_auto(GStrv) words = own_words(arguments, &options->compiler_flags);
+    bool is_valid = read_words(options, &raw, &words, error) && take_reporting(options, &raw, error) &&
+                    take_analysis(options, &raw, error);
+
+    g_free(raw.arch);
+    g_free(raw.block);
+    g_free(raw.format);
+    g_free(raw.severity);
+    g_strfreev(raw.params);
+    g_strfreev(raw.selected);
+    g_strfreev(raw.ignored);
+    return is_valid;
+}
+
+void ccl_options_clear(struct ccl_options *options)
+{
+    g_strfreev(options->words);
+    g_strfreev(options->compiler_flags);
+    g_strfreev(options->kernels);
+    g_free(options->database_folder);
+    g_free(options->dump);
+    g_hash_table_unref(options->hidden_rules);
+    ccl_hints_clear(&options->hints);
+}
+
+bool ccl_options_show(const struct ccl_options *options, const char *rule, enum ccl_severity severity)
+{
+    return severity >= options->severity && !g_hash_table_contains(options->hidden_rules, rule);
+}

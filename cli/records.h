@@ -1,0 +1,11 @@
+/* Facts and findings as the JSON records of a report, from which every format is printed. */
+#ifndef CCL_CLI_RECORDS_H
+#define CCL_CLI_RECORDS_H
+#include "cli/inputs.h"
+#include "cli/json.h"
+#include "rules/rule.h"
+
+json_t *ccl_record_kernel(const struct ccl_inputs *inputs, const struct ccl_kernel_facts *kernel);
+json_t *ccl_record_finding(const struct ccl_inputs *inputs, const struct ccl_finding *finding);
+json_t *ccl_record_skipped(const struct ccl_inputs *inputs, const struct ccl_skipped_kernel *skipped);
+#endif

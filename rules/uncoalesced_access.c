@@ -1,0 +1,91 @@
+#include "analyzer/polyhedral/relation.h"
+#include "rules/phrases.h"
+
+static bool has_sparse_footprint(const struct ccl_traffic *traffic)
+{
+    struct ccl_relation *relation = ccl_relation_new(traffic->instance, traffic->access);
+    bool is_dense, is_sparse = ccl_relation_is_dense(relation, &is_dense) == CCL_OK && !is_dense;
+
+    ccl_relation_free(relation);
+    return is_sparse;
+}
+
+static const char *advice_for(struct ccl_arena *arena, const struct ccl_traffic *traffic)
+{
+    const struct ccl_cause *cause = &traffic->cause;
+    const struct ccl_access *access = traffic->access;
+
+    if (traffic->pattern == CCL_PATTERN_MISALIGNED)
+        return "each short run of lanes straddles two sectors: widen the block in x, or start rows on "
+               "32-byte boundaries";
+    if (cause->along == CCL_ALONG_THREADS && g_str_equal(cause->along_name, "threadIdx.x"))
+        return ccl_arena_printf(
+            arena, "a warp spans several rows, as the block is only %d wide in x: make it 32 wide",
+            traffic->instance->block[0]);
+    if (cause->along == CCL_ALONG_THREADS)
+        return ccl_arena_printf(
+            arena,
+            "`%s` walks the contiguous elements: swap its role with `threadIdx.x`; if another access needs "
+            "the present order, as in a transpose, go through a shared tile",
+            cause->along_name);
+    if (cause->along == CCL_ALONG_LOOP)
+        return "each thread's loop walks contiguous elements, but a warp loads together: spread that loop "
+               "over the "
+               "lanes (a warp per row, or a stride loop), or stage the rows through a shared tile";
+    if (access->place->kind == CCL_EXPR_MEMBER || access->piece)
+        return ccl_arena_printf(
+            arena,
+            "`%s` is an array of structs: give the fields that are used together an array of their own",
+            access->array);
+    if (has_sparse_footprint(traffic))
+        return ccl_arena_printf(
+            arena,
+            "the launch uses only scattered elements of `%s` here, so no other mapping of threads "
+            "helps: store those elements next to each other, as in a transposed copy",
+            access->array);
+    return "other threads use the bytes in between: number the threads so that neighbouring lanes take "
+           "neighbouring elements";
+}
+
+static void check_access(struct ccl_report *report, const struct ccl_traffic *traffic)
+{
+    if (traffic->access->space != CCL_SPACE_GLOBAL || !ccl_traffic_is_wasteful(traffic) ||
+        ccl_traffic_is_interleaved(traffic))
+        return;
+    struct ccl_finding *finding = ccl_report_add_access(report, CCL_WARNING, traffic);
+
+    if (!finding)
+        return;
+    finding->summary = ccl_phrase_cost(report->arena, traffic);
+    finding->cause = ccl_phrase_distance(report->arena, traffic);
+    finding->picture = ccl_picture_sectors(report->arena, traffic);
+    finding->help = advice_for(report->arena, traffic);
+}
+
+const struct ccl_rule ccl_rule_uncoalesced_access = {
+    .name = "uncoalesced-access",
+    .severity = CCL_WARNING,
+    .title = "A warp fetches far more global memory than it uses.",
+    .explanation =
+        "The 32 lanes of a warp make each access together, and memory is delivered in aligned sectors of 32\n"
+        "bytes. When neighbouring lanes use neighbouring addresses, 32 floats take 4 sectors. When each "
+        "lane\n"
+        "has a row of its own they take 32, and seven eighths of the traffic is thrown away. What counts is\n"
+        "the distance between lanes at one moment, not the order in which one thread walks its data.\n"
+        "\n"
+        "The rule fires when an access takes at least twice its ideal, and at least 3 sectors more. Fewer\n"
+        "sectors are not always less time: caches can hide part of the waste.",
+    .bad_example = "__global__ void scale(float *a, int rows, int cols)\n"
+                   "{\n"
+                   "    int row = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                   "    for (int col = 0; row < rows && col < cols; col++)\n"
+                   "        a[row * cols + col] *= 2.0f;\n"
+                   "}",
+    .good_example = "__global__ void scale(float *a, int rows, int cols)\n"
+                    "{\n"
+                    "    int col = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                    "    for (int row = 0; col < cols && row < rows; row++)\n"
+                    "        a[row * cols + col] *= 2.0f;\n"
+                    "}",
+    .check_access = check_access,
+};
