@@ -21,7 +21,7 @@ void ccl_copies_abandon(struct machine *machine, GArray *copies);
  * current phase succeeds. Then apply the arrivals and the completed bytes. */
 void ccl_mbarrier_take_copies(struct warp *warp, const struct instruction *in, uint32_t lane,
                               uint64_t address, unsigned first, uint32_t n_arrivals, uint32_t n_bytes);
-void ccl_mbarrier_free(void *mbarrier);
+void ccl_mbarrier_free(void *data);
 
 /* The generic address that an [address] operand in shared or generic "space" has in one lane. */
 static inline uint64_t lane_address(const struct warp *warp, const struct operand *operand, uint32_t lane,

@@ -8,9 +8,11 @@
 
 enum { MAX_WARPS = 32, N_BARRIERS = 16, MAX_JOINS = 64, N_FLAGS = 4093, SITE_BITS = 18 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): "lane" is the name being declared. */
 #define FOR_EACH_LANE(lane, mask)                                                                            \
     for (uint32_t rest_##lane = (mask), lane; rest_##lane && (lane = __builtin_ctz(rest_##lane), true);      \
-         rest_##lane &= rest_##lane - 1) /* NOLINT(bugprone-macro-parentheses) */
+         rest_##lane &= rest_##lane - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Compile a function with loops over lanes a second time, for processors with wider vectors. */
 #if defined __x86_64__ && defined __GLIBC__ && !defined __clang__ && !defined __SANITIZE_ADDRESS__ &&        \

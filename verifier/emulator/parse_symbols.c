@@ -140,8 +140,15 @@ static bool resolve_fixed(struct parser *parser, const char *name, struct operan
     static const struct {
         const char *name;
         unsigned value;
-    } fixed[] = {{"WARP_SZ", N_LANES}, {"%smid", 0},     {"%nsmid", 1},           {"%nwarpid", 64},
-                 {"%gridid", 1},       {"%clock_hi", 0}, {"%cluster_ctarank", 0}, {"%cluster_nctarank", 1}};
+    } fixed[] = {{"WARP_SZ", N_LANES},
+                 {"%smid", 0},
+                 {"%nsmid", 1},
+                 {"%nwarpid", 64},
+                 {"%gridid", 1},
+                 {"%clock_hi", 0},
+                 {"%cluster_ctarank", 0},
+                 {"%cluster_nctarank", 1},
+                 {"%reserved_smem_offset_1", RESERVED_SHARED_ADDRESS}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         if (strcmp(name, fixed[i].name) == 0) {

@@ -15,7 +15,11 @@ enum { N_LANES = 32 };
 
 /* Each shared variable sits in the middle of its own slot, so that an overrun cannot land in a neighbour.
  * Slot 0 is dynamic shared memory. */
-enum { SHARED_SLOT_BYTES = 1 << 20, N_SHARED_SLOTS = 4096 };
+enum { SHARED_SLOT_BYTES = 1 << 20, N_SHARED_SLOTS = 4095 };
+
+/* Past those slots is the shared memory that the driver reserves. Cooperative groups take its address in much
+ * code that never uses it, so only an access to it is unsupported. */
+#define RESERVED_SHARED_ADDRESS ((uint32_t)N_SHARED_SLOTS * SHARED_SLOT_BYTES)
 
 /* One value per lane. Bits above the width of a value's type are unspecified: readers truncate. */
 struct lanes {

@@ -48,7 +48,10 @@ static void reject(struct request *request, uint32_t lane)
     enum ccl_emu_fault_kind kind = is_misaligned ? CCL_EMU_MISALIGNED : CCL_EMU_OUT_OF_BOUNDS;
 
     request->data[lane] = memset(request->values[lane], 0, MAX_ACCESS_BYTES);
-    if (!ccl_fault_is_new(kind, &place))
+    if (place.address - (SHARED_WINDOW + RESERVED_SHARED_ADDRESS) < SHARED_SLOT_BYTES)
+        ccl_machine_stop(machine, CCL_EMU_UNSUPPORTED,
+                         "the emulator does not support cooperative groups of several warps");
+    if (machine->status == CCL_EMU_UNSUPPORTED || !ccl_fault_is_new(kind, &place))
         return;
     g_autofree char *what = ccl_describe_address(machine, place.address);
     g_autofree char *why =

@@ -11,7 +11,7 @@
 
 /* Export "function" under another name. In the C calling convention a function may be passed more
  * arguments than it takes, such as a stream or flags. */
-#define ALIAS(name, function) EXPORT extern __typeof__(function) name __attribute__((alias(#function)))
+#define ALIAS(name, function) EXPORT extern __typeof__(function)(name) __attribute__((alias(#function)))
 
 /* Values of cudaError_t. */
 enum cuda_error {

@@ -69,6 +69,8 @@ static const struct example {
     {"trap;", 1, 32, "trap ", CCL_EMU_STOPPED},
     {"L: bra L;", 1, 32, "", CCL_EMU_OUT_OF_STEPS},
     {"ret; tex.1d.v4.f32.s32 {%r0, %r1, %r2, %r3}, [%in, {%t}];", 1, 32, "", CCL_EMU_UNSUPPORTED},
+    {"mov.u32 %r0, %reserved_smem_offset_1;", 1, 32, "", CCL_EMU_FINISHED},
+    {"mov.u32 %r0, %reserved_smem_offset_1; ld.shared.u32 %r1, [%r0];", 1, 32, "", CCL_EMU_UNSUPPORTED},
     {"add.wobbly.u32 %r0, 1, 2;", 1, 32, "", CCL_EMU_UNSUPPORTED},
 };
 
