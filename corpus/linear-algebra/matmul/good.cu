@@ -1,0 +1,43 @@
+// C = A B with threadIdx.x on the columns: a warp shares one element of A, and reads a run of B.
+
+__global__ void matmul(const float *a, const float *b, float *c, int m, int n, int depth)
+{
+    int row = blockIdx.y * blockDim.y + threadIdx.y;
+    int col = blockIdx.x * blockDim.x + threadIdx.x;
+    if (row >= m || col >= n)
+        return;
+    float sum = 0.0f;
+    for (int k = 0; k < depth; k++)
+        sum += a[row * depth + k] * b[k * n + col];
+    c[row * n + col] = sum;
+}
+
+void launch_matmul(const float *a, const float *b, float *c, int m, int n, int depth)
+{
+    dim3 block(32, 8), grid((n + 31) / 32, (m + 7) / 8);
+    matmul<<<grid, block>>>(a, b, c, m, n, depth);
+}
+
+int main()
+{
+    const int m = 75, n = 56, depth = 19;
+    float *a, *b, *c;
+    cudaMallocManaged(&a, m * depth * sizeof *a);
+    cudaMallocManaged(&b, depth * n * sizeof *b);
+    cudaMallocManaged(&c, m * n * sizeof *c);
+    for (int i = 0; i < m * depth; i++)
+        a[i] = i % 7 - 3;
+    for (int i = 0; i < depth * n; i++)
+        b[i] = i % 5 + 1;
+    launch_matmul(a, b, c, m, n, depth);
+    if (cudaDeviceSynchronize() != cudaSuccess)
+        return 2;
+    for (int i = 0; i < m * n; i++) {
+        float sum = 0.0f;
+        for (int k = 0; k < depth; k++)
+            sum += a[i / n * depth + k] * b[k * n + i % n];
+        if (c[i] != sum)
+            return 1;
+    }
+    return 0;
+}
