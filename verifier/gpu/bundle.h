@@ -40,7 +40,7 @@ struct ccl_gpu_case {
 char *ccl_gpu_case_id(const struct ccl_gpu_case *gpu_case);
 
 /* Add a case, first making the bundle if "folder" is missing or empty. Adding a case again changes nothing,
- * and neither does a failure. Any number of processes may add to one bundle at once. */
+ * and a failure leaves at most an empty folder. Any number of processes may add to one bundle at once. */
 bool ccl_gpu_bundle_add(const char *folder, const struct ccl_gpu_case *gpu_case, GError **error);
 
 /* Return the sorted ids of the bundle's cases, for g_strfreev, or NULL if "folder" is not a bundle. */

@@ -4,6 +4,8 @@
 #include "verifier/gpu/bundle.h"
 #include "verifier/gpu/format.h"
 
+/* CCL_GPU_DIFFERS with CCL_GPU_OLD at fault says nothing against the new version: the original did not repeat
+ * its own results (a race, floating-point atomics, or a read outside its buffers). */
 struct ccl_gpu_result {
     char *id, *name;
     enum ccl_gpu_status status;
@@ -15,6 +17,9 @@ struct ccl_gpu_result {
     int64_t offset_bytes;
 
     double old_ms, new_ms; /* medians; 0 unless the case was timed */
+
+    uint64_t
+        n_bytes_changed; /* by the original; if 0, CCL_GPU_SAME shows only that neither changed anything */
 };
 
 struct ccl_gpu_results {

@@ -1,0 +1,28 @@
+# The runner links nothing but libc, and a bundle carries its sources.
+file(GLOB runner_files CONFIGURE_DEPENDS format.[ch] runner/*.[ch] ../launch/*.[ch])
+file(GLOB runner_sources CONFIGURE_DEPENDS format.c runner/*.c)
+add_executable(ccl-gpu-runner ${runner_sources})
+target_link_libraries(ccl-gpu-runner PRIVATE ccl_launch ${CMAKE_DL_LIBS})
+set_target_properties(ccl-gpu-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS ccl-gpu-runner RUNTIME DESTINATION lib/cuda-coalesce-lint)
+
+# Rows of {path in the bundle, text}.
+function(embed file path)
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${bytes})
+    set(rows "${rows}{\"${path}\", \"${bytes}\"},\n" PARENT_SCOPE)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endfunction()
+set(rows "")
+embed(run.sh run.sh)
+foreach(file IN LISTS runner_files)
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${file})
+    embed(${file} runner/${path})
+endforeach()
+file(CONFIGURE OUTPUT bundled_files.inc CONTENT "@rows@" @ONLY)
+
+add_library(ccl_gpu STATIC bundle.c case.c counters.c files.c format.c local.c results.c)
+target_include_directories(ccl_gpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(ccl_gpu PRIVATE CCL_RUNNER_BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(ccl_gpu PUBLIC ccl_emulator PRIVATE PkgConfig::JANSSON)
+add_dependencies(ccl_gpu ccl-gpu-runner)

@@ -1,0 +1,12 @@
+/* The work on one case. Each function loads the driver, so a process may call only one, once. */
+#ifndef CCL_VERIFIER_GPU_RUNNER_TRIAL_H
+#define CCL_VERIFIER_GPU_RUNNER_TRIAL_H
+#include "verifier/gpu/runner/plan.h"
+
+/* Run both versions, then compare and time them as the plan asks. */
+void ccl_trial_run(const struct ccl_plan *plan, struct ccl_outcome *outcome);
+
+/* Launch one version, once, for a profiler to watch. */
+void ccl_trial_launch_once(const struct ccl_plan *plan, enum ccl_gpu_version version,
+                           struct ccl_outcome *outcome);
+#endif
