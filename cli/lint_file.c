@@ -59,11 +59,9 @@ static json_t *lint_program(const struct ccl_lint_task *task, struct ccl_program
     return result;
 }
 
-json_t *ccl_lint_file(void *data)
+struct ccl_program *ccl_lint_read(const struct ccl_lint_task *task, GError **error)
 {
-    const struct ccl_lint_task *task = data;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GString) text = ccl_file_read(task->file, &error);
+    g_autoptr(GString) text = ccl_file_read(task->file, error);
     struct ccl_input input = {
         .path = task->file->path,
         .text = text ? text->str : NULL,
@@ -80,7 +78,14 @@ json_t *ccl_lint_file(void *data)
     /* The worker is the recovery, and its stack is larger than that of libclang's own thread. */
     g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
     g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
-    struct ccl_program *program = text ? ccl_frontend_read(&input, &error) : NULL;
+    return text ? ccl_frontend_read(&input, error) : NULL;
+}
+
+json_t *ccl_lint_file(void *data)
+{
+    const struct ccl_lint_task *task = data;
+    g_autoptr(GError) error = NULL;
+    struct ccl_program *program = ccl_lint_read(task, &error);
     json_t *result =
         program ? lint_program(task, program) : json_pack("{so}", "error", ccl_json_text(error->message));
 

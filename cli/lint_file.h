@@ -14,6 +14,9 @@ struct ccl_lint_task {
     struct ccl_flags *flags;
 };
 
+/* Parse the task's file. Call it only in a worker. */
+struct ccl_program *ccl_lint_read(const struct ccl_lint_task *task, GError **error);
+
 /* Takes a task. The result has "error"; or "kernels", "findings", "skipped", "messages", "includes" (the
  * shown paths of the user's headers), "parameters" (those of --param that some kernel has) and perhaps
  * "dump". */

@@ -8,6 +8,7 @@ static const struct command {
     enum ccl_exit_status (*run)(const struct ccl_options *options, char *const *words);
 } commands[] = {
     {"explain", ccl_command_explain},
+    {"trace", ccl_command_trace},
 };
 
 static enum ccl_exit_status print_version(void)

@@ -111,6 +111,8 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
          "Value of a run-time kernel argument (repeatable)", "NAME=VALUE"},
         {"kernel", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->kernels, "Only this kernel (repeatable)",
          "NAME"},
+        {"arg", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->program_arguments,
+         "An argument for the traced program (repeatable)", "VALUE"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &raw->format, "Report format: text, gcc or json", "FORMAT"},
         {"select", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->selected, "Report only these rules", "RULES"},
         {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->ignored, "Do not report these rules", "RULES"},
@@ -134,6 +136,7 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
         "Find the memory accesses of CUDA kernels that waste bandwidth. PATH is a file, a folder, or - for\n"
         "standard input.\n\n"
         "Other commands:\n"
+        "  " CCL_PROGRAM " trace SOURCE...      Run a whole program without a GPU, and report its costs\n"
         "  " CCL_PROGRAM " explain [RULE]       A rule's page, or the list of rules");
     g_option_context_set_description(
         context,
@@ -184,6 +187,7 @@ void ccl_options_clear(struct ccl_options *options)
     g_strfreev(options->words);
     g_strfreev(options->compiler_flags);
     g_strfreev(options->kernels);
+    g_strfreev(options->program_arguments);
     g_free(options->database_folder);
     g_free(options->dump);
     g_hash_table_unref(options->hidden_rules);

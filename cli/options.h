@@ -19,6 +19,7 @@ struct ccl_options {
     enum ccl_severity severity;
     GHashTable *hidden_rules; /* names */
     char **kernels;
+    char **program_arguments; /* for trace */
     char *dump;
     int n_jobs;
     gboolean is_strict, skips_cache, wants_version;

@@ -93,6 +93,8 @@ static char *describe_block(const struct ccl_inputs *inputs, const struct ccl_ke
     g_string_append_printf(text, "`%s` in blocks of ", kernel->behaviour->kernel->display_name);
     for (unsigned i = 0; i < shapes->n_blocks; i++)
         append_shape(g_string_append(text, i ? " or " : ""), shapes->blocks[i]);
+    if (shapes->source == CCL_BLOCK_LAUNCH && !kernel->launches->len)
+        return g_string_free(g_string_append(text, " threads, as the program launched it"), FALSE);
     g_string_append_printf(text, " threads, %s",
                            shapes->source != CCL_BLOCK_INFERRED ? sources[shapes->source]
                            : kernel->launches->len

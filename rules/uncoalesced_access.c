@@ -3,6 +3,8 @@
 
 static bool has_sparse_footprint(const struct ccl_traffic *traffic)
 {
+    if (traffic->certainty == CCL_CERTAINTY_MEASURED)
+        return !traffic->is_dense;
     struct ccl_relation *relation = ccl_relation_new(traffic->instance, traffic->access);
     bool is_dense, is_sparse = ccl_relation_is_dense(relation, &is_dense) == CCL_OK && !is_dense;
 

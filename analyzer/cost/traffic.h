@@ -53,6 +53,7 @@ struct ccl_traffic {
     const char *assumption; /* a clause for messages, or NULL */
     bool has_assumed_pitch;
     const char *obstacle; /* for an unknown pattern */
+    bool is_dense;        /* if measured: its requests, between them, use most of what they fetch */
 };
 
 /* Strings in the result live in the instance's pool. */

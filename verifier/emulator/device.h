@@ -14,6 +14,7 @@ struct ccl_emu_options {
     uint64_t max_block_steps;  /* the same per block; 0 means no limit of its own */
     uint64_t warp_order;       /* 0 runs a block's warps in ascending order; anything else seeds a shuffle */
     uint32_t max_shared_bytes; /* per block; 0 means all that the module's target allows after opting in */
+    bool counts_instructions;  /* keep a counter for each instruction, not one for each statement */
     FILE *output;              /* for the kernel's printf; NULL discards it */
     void (*on_block_done)(void *data, uint64_t n_done, uint64_t n_blocks);
     void *data;

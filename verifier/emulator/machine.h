@@ -34,7 +34,7 @@ struct context {
 
 /* One instruction in one context. */
 struct site {
-    uint32_t id;
+    uint32_t id, pc;
     struct ccl_emu_chain chain;
     struct tally *tallies[2]; /* the latest used for loads, and for the rest */
     GPtrArray *callees;       /* contexts */

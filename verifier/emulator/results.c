@@ -78,9 +78,10 @@ const struct ccl_emu_fault *ccl_emu_results_first_error(const struct ccl_emu_res
     return NULL;
 }
 
-static void accumulate(struct ccl_emu_counter *total, const struct ccl_emu_counter *part)
+void ccl_emu_counter_add(struct ccl_emu_counter *total, const struct ccl_emu_counter *part)
 {
     total->n_requests += part->n_requests;
+    total->n_lanes += part->n_lanes;
     total->n_sectors += part->n_sectors;
     total->n_sectors_ideal += part->n_sectors_ideal;
     total->n_wavefronts += part->n_wavefronts;
@@ -105,10 +106,11 @@ void ccl_emu_profile_add_counter(struct ccl_emu_profile *profile, const struct c
 {
     for (unsigned i = 0; i < profile->counters->len; i++) {
         struct ccl_emu_counter *total = &g_array_index(profile->counters, struct ccl_emu_counter, i);
-        if (total->buffer == counter->buffer && total->space == counter->space && total->op == counter->op &&
+        if (total->instruction == counter->instruction && total->buffer == counter->buffer &&
+            total->space == counter->space && total->op == counter->op &&
             total->width_bytes == counter->width_bytes &&
             memcmp(&total->chain, &counter->chain, sizeof total->chain) == 0) {
-            accumulate(total, counter);
+            ccl_emu_counter_add(total, counter);
             return;
         }
     }

@@ -65,8 +65,9 @@ struct ccl_emu_counter {
     enum ccl_emu_space space;
     enum ccl_emu_op op;
     uint32_t width_bytes;
+    uint32_t instruction; /* its number in the module, if options ask for that; else 0 */
 
-    uint64_t n_requests;
+    uint64_t n_requests, n_lanes;
     uint64_t n_sectors, n_sectors_ideal;       /* global */
     uint64_t n_wavefronts, n_wavefronts_ideal; /* shared */
     uint64_t n_addresses;                      /* constant */
@@ -79,7 +80,7 @@ struct ccl_emu_counter {
     int64_t example_offsets[32]; /* and their byte offsets in the buffer */
 
     /* Over a sample of the distinct sectors that each launch's wasteful requests touch: their size, and how
-     * much of it those requests use between them. */
+     * much of it those requests use between them. The instructions of one statement share these figures. */
     uint64_t footprint_bytes, footprint_bytes_used;
 };
 
@@ -112,8 +113,12 @@ void ccl_emu_results_add_fault(struct ccl_emu_results *results, struct ccl_emu_f
 /* Return the first fault that is not a note, or NULL. */
 const struct ccl_emu_fault *ccl_emu_results_first_error(const struct ccl_emu_results *results);
 
-/* Add "counter" to the one with the same chain, buffer, space, operation and width, or append it. */
+/* Add "counter" to the one with the same chain, buffer, space, operation, width and instruction, or append
+ * it. */
 void ccl_emu_profile_add_counter(struct ccl_emu_profile *profile, const struct ccl_emu_counter *counter);
+
+/* Add the costs of "part" to "total". */
+void ccl_emu_counter_add(struct ccl_emu_counter *total, const struct ccl_emu_counter *part);
 
 /* Whether the access, over a whole launch, uses at least three quarters of the sectors that it fetches, so
  * that giving the same addresses to other lanes could coalesce it. */

@@ -33,6 +33,7 @@ struct site *ccl_site_new(struct warp *warp, const struct instruction *in)
     struct site *site = g_new0(struct site, 1);
 
     site->id = machine->sites->len % (1 << SITE_BITS);
+    site->pc = in - instruction_at(machine->module, 0);
     g_ptr_array_add(machine->sites, site);
     context->sites[in - instruction_at(machine->module, context->function->first)] = site;
     for (; context; in = context->call, context = context->parent)

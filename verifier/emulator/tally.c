@@ -19,6 +19,7 @@ struct footprint {
 struct tally {
     struct ccl_emu_counter counter;
     const struct region *region;
+    struct tally *eldest; /* of its statement; that one holds the footprint */
     struct footprint *footprint;
     struct stride {
         int64_t bytes;
@@ -43,24 +44,31 @@ static bool is_for(const struct tally *tally, const struct request *request, con
            tally->counter.width_bytes == request->n_bytes;
 }
 
-/* The copies of an access in an unrolled loop share a tally, since its footprint is that of them all. */
+/* The copies of an access in an unrolled loop share a footprint, and unless told otherwise a tally too. */
 static struct tally *find_tally(const struct request *request, const struct region *region)
 {
-    GPtrArray *tallies = request->warp->machine->tallies;
+    const struct machine *machine = request->warp->machine;
+    uint32_t instruction = machine->options->counts_instructions ? request->site->pc : 0;
+    struct tally *sibling = NULL;
 
-    for (unsigned i = 0; i < tallies->len; i++) {
-        struct tally *tally = tallies->pdata[i];
-        if (is_for(tally, request, region) &&
-            memcmp(&tally->counter.chain, &request->site->chain, sizeof(struct ccl_emu_chain)) == 0)
+    for (unsigned i = 0; i < machine->tallies->len; i++) {
+        struct tally *tally = machine->tallies->pdata[i];
+        if (!is_for(tally, request, region) ||
+            memcmp(&tally->counter.chain, &request->site->chain, sizeof(struct ccl_emu_chain)) != 0)
+            continue;
+        if (tally->counter.instruction == instruction)
             return tally;
+        sibling = tally;
     }
     struct tally *tally = g_new0(struct tally, 1);
     tally->counter = (struct ccl_emu_counter){.chain = request->site->chain,
                                               .space = region->space,
                                               .op = request->op,
-                                              .width_bytes = request->n_bytes};
+                                              .width_bytes = request->n_bytes,
+                                              .instruction = instruction};
     tally->region = region;
-    g_ptr_array_add(tallies, tally);
+    tally->eldest = sibling ? sibling->eldest : tally;
+    g_ptr_array_add(machine->tallies, tally);
     return tally;
 }
 
@@ -186,16 +194,18 @@ void ccl_tally_count(const struct request *request, uint32_t mask, const struct 
 
     struct ccl_emu_cost cost = recall_or_measure(tally, request, mask);
     add_cost(&tally->counter, cost);
+    tally->counter.n_lanes += mask == ALL_LANES ? N_LANES : __builtin_popcount(mask);
     note_stride(tally, request->addresses, mask);
     if (cost.actual > tally->counter.example_cost)
         note_example(tally, request->addresses, mask, cost.actual);
     if (region->space == CCL_EMU_GLOBAL && cost.actual > cost.ideal)
-        note_footprint(tally, request, mask);
+        note_footprint(tally->eldest, request, mask);
 }
 
 const struct ccl_emu_counter *ccl_tally_finish(const struct machine *machine, struct tally *tally)
 {
     struct ccl_emu_counter *counter = &tally->counter;
+    const struct footprint *footprint = tally->eldest->footprint;
 
     counter->buffer = ccl_describe_region(machine, tally->region);
     for (const struct stride *stride = tally->strides; stride < tally->strides + N_STRIDES; stride++)
@@ -203,9 +213,9 @@ const struct ccl_emu_counter *ccl_tally_finish(const struct machine *machine, st
             counter->stride_bytes = stride->bytes;
             counter->n_requests_at_stride = stride->n_requests - stride->n_inherited;
         }
-    for (unsigned slot = 0; tally->footprint && slot < N_SAMPLE_SLOTS; slot++) {
-        counter->footprint_bytes += tally->footprint->slots[slot].used ? SECTOR_BYTES : 0;
-        counter->footprint_bytes_used += __builtin_popcount(tally->footprint->slots[slot].used);
+    for (unsigned slot = 0; footprint && slot < N_SAMPLE_SLOTS; slot++) {
+        counter->footprint_bytes += footprint->slots[slot].used ? SECTOR_BYTES : 0;
+        counter->footprint_bytes_used += __builtin_popcount(footprint->slots[slot].used);
     }
     return counter;
 }

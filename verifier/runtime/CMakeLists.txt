@@ -1,6 +1,7 @@
 # The stand-in CUDA runtime, which traced programs link to.
-add_library(ccl_cudart SHARED cudart_device.c cudart_launch.c cudart_memory.c cudart_state.c results_file.c)
-target_link_libraries(ccl_cudart PRIVATE PkgConfig::JANSSON)
+add_library(ccl_cudart SHARED cudart_device.c cudart_launch.c cudart_memory.c cudart_state.c names.c
+    results_file.c)
+target_link_libraries(ccl_cudart PRIVATE PkgConfig::JANSSON -l:libstdc++.so.6)
 set_target_properties(ccl_cudart PROPERTIES C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS ccl_cudart LIBRARY DESTINATION lib/cuda-coalesce-lint)
 if(CCL_SANITIZE)
@@ -27,8 +28,8 @@ endforeach()
 file(CONFIGURE OUTPUT embedded_sources.h CONTENT "${embedded}")
 
 # The tool's side: build a program against that runtime, run it and read its results.
-add_library(ccl_trace STATIC build.c results_file.c trace.c)
+add_library(ccl_trace STATIC build.c names.c results_file.c trace.c)
 target_include_directories(ccl_trace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ccl_trace PRIVATE CCL_RUNTIME_BUILD_DIR="${PROJECT_BINARY_DIR}")
-target_link_libraries(ccl_trace PUBLIC ccl_emulator PRIVATE PkgConfig::JANSSON)
+target_link_libraries(ccl_trace PUBLIC ccl_emulator PRIVATE PkgConfig::JANSSON -l:libstdc++.so.6)
 add_dependencies(ccl_trace ccl_cudart)

@@ -106,7 +106,9 @@ static char **make_command(const struct ccl_trace_job *job, const struct recipe 
     g_autofree char *arch =
         !job->target && recipe->target
             ? g_strconcat("-arch=compute_", recipe->target, NULL)
-            : g_strdup_printf("-arch=compute_%u", job->target ? job->target : DEFAULT_TARGET);
+            : g_strdup_printf("-arch=compute_%u", job->target           ? job->target
+                                                  : job->default_target ? job->default_target
+                                                                        : DEFAULT_TARGET);
 
     g_strv_builder_add_many(command, job->nvcc ? job->nvcc : "nvcc", arch, "-lineinfo", "--no-compress",
                             "-cudart=none", "--no-device-link", "-include", prelude, "-o", program,

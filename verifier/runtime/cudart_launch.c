@@ -1,5 +1,6 @@
 /* The calls that nvcc generates to register device code and to launch kernels. */
 #include "verifier/runtime/cudart.h"
+#include "verifier/runtime/names.h"
 #include "verifier/runtime/results_file.h"
 
 #include <inttypes.h>
@@ -140,16 +141,16 @@ EXPORT int cudaFuncSetAttribute(const void *host, int attribute, int value)
 }
 
 /* At most one line every two seconds, and none in the first two. */
-static void show_progress(void *name, uint64_t n_done, uint64_t n_blocks)
+static void show_progress(void *entry, uint64_t n_done, uint64_t n_blocks)
 {
     static int64_t last_shown_us;
     int64_t now_us = g_get_monotonic_time();
 
     if (last_shown_us && now_us - last_shown_us < 2 * G_USEC_PER_SEC)
         return;
+    g_autofree char *name = ccl_entry_source_name(entry);
     if (last_shown_us)
-        fprintf(stderr, "trace: emulating %s, block %" PRIu64 " of %" PRIu64 "\n", (const char *)name, n_done,
-                n_blocks);
+        fprintf(stderr, "trace: emulating %s, block %" PRIu64 " of %" PRIu64 "\n", name, n_done, n_blocks);
     last_shown_us = now_us;
 }
 
@@ -164,6 +165,7 @@ static enum ccl_emu_status emulate(struct runtime *runtime, const struct registr
         .max_block_steps = MAX_BLOCK_STEPS,
         .max_shared_bytes = CLAMP(opted_bytes, DEFAULT_SHARED_BYTES,
                                   ccl_emu_target_max_shared_bytes(ccl_ptx_target(kernel->binary->module))),
+        .counts_instructions = true,
         .output = stdout,
         .on_block_done = g_getenv(CCL_PROGRESS_VARIABLE) ? show_progress : NULL,
         .data = (void *)entry->name,

@@ -13,7 +13,8 @@ struct ccl_trace_job {
     const char *const
         *flags; /* for nvcc, such as -D, -I and -l; those that choose a GPU or an output are dropped */
     const char *const *arguments;
-    unsigned target; /* the NN of sm_NN; 0 takes it from "flags", or else 80 */
+    unsigned target;         /* the NN of sm_NN; 0 takes it from "flags", */
+    unsigned default_target; /* or else from here; 0 means 80 */
     bool show_progress;
 };
 
