@@ -1,6 +1,6 @@
 #include "analyzer/model/type.h"
 
-enum { MAX_ARRAY_LEAVES = 32, MAX_RECORD_LEAVES = 256 };
+enum { MAX_ARRAY_LEAVES = 32, MAX_REAL_ARRAY_LEAVES = 4, MAX_RECORD_LEAVES = 256 };
 
 #define SCALAR(variable, type_kind, spelling, n_bytes, ...)                                                  \
     const struct ccl_type variable = {.kind = (type_kind),                                                   \
@@ -48,13 +48,24 @@ static void add_fields(struct ccl_arena *arena, GArray *leaves, const struct ccl
         g_array_set_size(leaves, 0);
 }
 
+/* Addresses hardly ever come from arrays of floats, which are often large register tiles. */
+static bool lists_elements(const struct ccl_type *array)
+{
+    const struct ccl_type *scalar = array->element->leaves[0].type;
+
+    while (scalar->kind == CCL_TYPE_ARRAY)
+        scalar = scalar->element;
+    return array->n_elements * array->element->n_leaves <=
+           (scalar->kind == CCL_TYPE_REAL ? MAX_REAL_ARRAY_LEAVES : MAX_ARRAY_LEAVES);
+}
+
 void ccl_type_finish(struct ccl_arena *arena, struct ccl_type *type)
 {
     g_autoptr(GArray) leaves = g_array_new(FALSE, FALSE, sizeof(struct ccl_leaf));
 
     if (type->kind == CCL_TYPE_RECORD)
         add_fields(arena, leaves, type);
-    if (type->kind == CCL_TYPE_ARRAY && type->n_elements * type->element->n_leaves <= MAX_ARRAY_LEAVES)
+    if (type->kind == CCL_TYPE_ARRAY && lists_elements(type))
         for (int i = 0; i < type->n_elements; i++)
             add_part(arena, leaves, ccl_arena_printf(arena, "[%d]", i), i * type->element->size_bytes,
                      type->element);

@@ -10,6 +10,7 @@ static struct ccl_machine machine_new(struct ccl_pool *pool)
         .arena = ccl_pool_arena(pool),
         .slots = g_array_new(FALSE, TRUE, sizeof(struct ccl_slot)),
         .trail = g_array_new(FALSE, FALSE, sizeof(struct ccl_change)),
+        .changed_by_loop = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .globals = g_hash_table_new(NULL, NULL),
         .loaded = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
     };
@@ -19,6 +20,7 @@ static void machine_clear(struct ccl_machine *machine)
 {
     g_array_unref(machine->slots);
     g_array_unref(machine->trail);
+    g_hash_table_unref(machine->changed_by_loop);
     g_hash_table_unref(machine->globals);
     g_hash_table_unref(machine->loaded);
 }

@@ -11,6 +11,7 @@ struct ccl_recurrence {
     ccl_value placeholder; /* at the top of some iteration */
     ccl_value next;        /* at the top of the following one, in terms of placeholders */
     ccl_value closed;      /* the result: at the top of iteration "counter" */
+    bool is_changed;       /* else it was tracked in vain */
     bool is_irregular;     /* "closed" tells only which threads agree on it */
 };
 

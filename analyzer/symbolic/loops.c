@@ -2,6 +2,7 @@
  * forms then make a second run stand for iteration number "counter", whichever that is. */
 #include "analyzer/symbolic/induction.h"
 
+enum { STEPS_PER_RECURRENCE = 16 };
 #define MAX_ITERATIONS (INT64_C(1) << 40)
 
 struct loop {
@@ -51,6 +52,31 @@ static void track_assigned(const struct ccl_expr *expr, void *data)
 
     if (object && !ccl_type_is_aggregate(object->type))
         track(loop, object->first_slot);
+}
+
+/* An inner loop runs once for each probe of those around it, and mostly changes the same slots each time.
+ * Starting from those keeps the number of probes from doubling with every level. */
+static void track_remembered(struct loop *loop)
+{
+    GArray *slots = g_hash_table_lookup(loop->machine->changed_by_loop, loop->stmt);
+
+    for (unsigned i = 0; slots && i < slots->len; i++)
+        track(loop, g_array_index(slots, unsigned, i));
+}
+
+static void remember_changed(const struct loop *loop)
+{
+    GArray *slots = g_array_new(FALSE, FALSE, sizeof(unsigned));
+
+    for (unsigned i = 0; i < loop->recurrences->len; i++) {
+        struct ccl_recurrence *recurrence = loop->recurrences->pdata[i];
+
+        recurrence->is_changed =
+            recurrence->next != recurrence->placeholder || g_hash_table_contains(loop->at_break, recurrence);
+        if (recurrence->is_changed)
+            g_array_append_val(slots, recurrence->slot);
+    }
+    g_hash_table_insert(loop->machine->changed_by_loop, (gpointer)loop->stmt, slots);
 }
 
 static ccl_value test(struct loop *loop)
@@ -143,6 +169,7 @@ static bool probe(struct loop *loop)
     ccl_fork_open(machine, &fork);
     machine->probe = &fork;
     machine->n_mutes++;
+    machine->n_steps += STEPS_PER_RECURRENCE * n_tracked;
     write_placeholders(loop);
     ccl_fork_open(machine, &breaks);
     if (!loop->stmt->runs_body_first)
@@ -255,6 +282,9 @@ static void write_values(const struct loop *loop, ccl_value iteration)
     ccl_substitution_bind(&at, loop->counter, iteration);
     for (unsigned i = 0; i < loop->recurrences->len; i++) {
         const struct ccl_recurrence *recurrence = loop->recurrences->pdata[i];
+
+        if (!recurrence->is_changed)
+            continue;
         ccl_value value = ccl_substitute(&at, recurrence->closed);
         ccl_value at_break = g_hash_table_lookup(loop->at_break, recurrence);
 
@@ -357,10 +387,12 @@ void ccl_run_loop(struct ccl_machine *machine, const struct ccl_stmt *stmt)
         return;
     }
     ccl_stmt_walk(stmt, track_assigned, &loop);
+    track_remembered(&loop);
     while (!probe(&loop) && !machine->error)
         continue;
     if (machine->error)
         return;
+    remember_changed(&loop);
     solve(&loop);
     if (!machine->n_mutes || loop.is_left)
         run_generic_iteration(&loop);

@@ -59,6 +59,7 @@ struct ccl_machine {
     GArray *slots;
     GArray *trail; /* struct ccl_change: old values, for going back to a fork */
     GHashTable *globals, *loaded;
+    GHashTable *changed_by_loop; /* statement -> the slots that its last run changed */
     struct ccl_fork *fork, *probe;
     struct ccl_frame *frame;
     const struct ccl_path *path;
