@@ -77,10 +77,14 @@ static void add_kernel(const struct ccl_trace_model *model, const struct ccl_tra
                        json_t *result)
 {
     const struct ccl_emu_profile *profile = kernel->profile;
+    const char *reason = ccl_profile_is_abandoned(profile) ? profile->reason
+                         : profile->counters->len && !kernel->counters->len
+                             ? "it ran, but is written outside the working folder and the sources' folders"
+                             : NULL;
 
-    if (ccl_profile_is_abandoned(profile))
-        add_skipped(model, result, kernel->facts.behaviour->kernel, profile->reason);
-    if (!ccl_profile_is_abandoned(profile) || profile->counters->len)
+    if (reason)
+        add_skipped(model, result, kernel->facts.behaviour->kernel, reason);
+    if (!reason || kernel->counters->len)
         json_array_append_new(json_object_get(result, "kernels"), record_kernel(model->inputs, kernel));
 }
 

@@ -81,6 +81,33 @@ static inline bool read_row(const struct reader *reader, struct page *page, uint
     return true;
 }
 
+/* Any other request within one page, as from a tile. Runs of lanes often read one word, and the upper half of
+ * the warp often repeats the lower, so each word is visited once for its first and last lane. */
+static inline __attribute__((always_inline)) bool read_tile(struct reader reader, const uint64_t *addresses,
+                                                            struct page *page, uint64_t *result)
+{
+    enum { HALF = N_LANES / 2 };
+    const uint32_t *words = (const uint32_t *)page->data;
+    uint64_t run_ends = UINT64_C(1) << (N_LANES - 1), off_lower = 0;
+
+#pragma omp simd reduction(| : run_ends)
+    for (uint64_t lane = 0; lane < N_LANES - 1; lane++)
+        run_ends |= (uint64_t)(addresses[lane] != addresses[lane + 1]) << lane;
+#pragma omp simd reduction(| : off_lower)
+    for (int lane = 0; lane < HALF; lane++)
+        off_lower |= addresses[lane] ^ addresses[lane + HALF];
+    int first = 0, echo = off_lower ? 0 : HALF;
+    FOR_EACH_LANE (last, off_lower ? run_ends : (uint16_t)run_ends | 1u << (HALF - 1)) {
+        uint32_t offset = addresses[last] % PAGE_BYTES;
+        if (offset + 4 > page->end || !read_word(&reader, page, offset / 4, first, (int)last + echo))
+            return false;
+        first = (int)last + 1;
+    }
+    for (int lane = 0; lane < N_LANES; lane++)
+        result[lane] = words[addresses[lane] % PAGE_BYTES / 4];
+    return true;
+}
+
 static inline struct reader reader_for(const struct request *request, enum ccl_emu_space space)
 {
     struct horizon horizon = horizon_of(&request->warp->machine->block, space);
@@ -98,7 +125,7 @@ VECTORIZED bool ccl_request_load_words(struct request *request, uint64_t *result
 
 #pragma omp simd reduction(| : off_base, off_row)
     for (uint64_t lane = 0; lane < N_LANES; lane++) {
-        off_base |= request->addresses[lane] - base;
+        off_base |= request->addresses[lane] ^ base;
         off_row |= request->addresses[lane] - base - 4 * lane;
     }
     if (!page || !is_plain(page, page->region) || (base | off_base) % 4 != 0)
@@ -108,7 +135,8 @@ VECTORIZED bool ccl_request_load_words(struct request *request, uint64_t *result
     bool is_read = !off_base && offset + 4 <= page->end ? read_row(&reader, page, offset / 4, 0, result)
                    : !off_row && offset + 4 * N_LANES <= page->end
                        ? read_row(&reader, page, offset / 4, 1, result)
-                       : read_scattered(&reader, request, page, result);
+                   : off_base < PAGE_BYTES ? read_tile(reader, request->addresses, page, result)
+                                           : read_scattered(&reader, request, page, result);
     if (is_read)
         ccl_tally_count(request, ALL_LANES, page->region);
     return is_read;
