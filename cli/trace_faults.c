@@ -14,7 +14,7 @@ static const struct {
     [CCL_EMU_UNWRITTEN_SHARED] = {"read of unwritten shared memory", NULL},
     [CCL_EMU_COPY_IN_FLIGHT] = {"access to a copy in flight", "wait for the copy first"},
     [CCL_EMU_LAUNCH_LIMIT] = {"impossible launch", NULL},
-    [CCL_EMU_TRAP] = {"the kernel stopped", NULL},
+    [CCL_EMU_TRAP] = {"trap", NULL},
 };
 
 static const char *message_of(struct ccl_trace_model *model, const struct ccl_traced_kernel *kernel,

@@ -14,6 +14,13 @@ static inline bool is_plain(const struct page *page, const struct region *region
     return page && page->region == region && page->cell_bits == 2 && page->begin == 0 && !page->allowed;
 }
 
+/* Whether "old" is an unsettled access by another warp or block, which is worth more than a lane of ours. */
+static inline bool is_other_warps(const struct horizon *horizon, uint64_t old, uint64_t stamp)
+{
+    return old < horizon->settled ? old - horizon->earlier < horizon->start - horizon->earlier
+                                  : (old ^ stamp) & STAMP_THREAD & ~STAMP_LANE;
+}
+
 /* Record a read of a word by the lanes "first" to "last"; two are all that its cell can hold. */
 static inline bool read_word(const struct reader *reader, struct page *page, uint32_t word, int first,
                              int last)
@@ -25,9 +32,9 @@ static inline bool read_word(const struct reader *reader, struct page *page, uin
         return false;
     if (!page->is_written && cell->reads[0] && cell->reads[0] < reader->horizon.start)
         page->widely_read[word / 32] |= 1u << word % 32;
-    note_reader(&reader->horizon, cell, reader->stamp + first);
-    if (last > first)
-        note_reader(&reader->horizon, cell, reader->stamp + last);
+    note_reader(&reader->horizon, cell, reader->stamp + last);
+    if (last > first && !is_other_warps(&reader->horizon, cell->reads[1], reader->stamp))
+        cell->reads[1] = reader->stamp + first;
     return true;
 }
 

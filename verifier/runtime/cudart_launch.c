@@ -13,6 +13,7 @@ enum { DEFAULT_SHARED_BYTES = 48 * 1024, MAX_NESTED_LAUNCHES = 16, ATTRIBUTE_MAX
 
 /* A whole program may be long, but no one block of it should be. */
 #define MAX_BLOCK_STEPS UINT64_C(1000000000)
+#define MAX_STEPS_VARIABLE "CCL_TRACE_MAX_STEPS"
 
 /* The start of nvcc's fat binary: a wrapper points to a header, after which come the contents. */
 struct fatbin_wrapper {
@@ -154,6 +155,18 @@ static void show_progress(void *entry, uint64_t n_done, uint64_t n_blocks)
     last_shown_us = now_us;
 }
 
+static uint64_t max_block_steps(void)
+{
+    const char *text = g_getenv(MAX_STEPS_VARIABLE);
+    guint64 n_steps = MAX_BLOCK_STEPS;
+
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, INT64_MAX, &n_steps, NULL)) {
+        fputs("trace: " MAX_STEPS_VARIABLE " must be a whole number of at least 1\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    return n_steps;
+}
+
 static enum ccl_emu_status emulate(struct runtime *runtime, const struct registration *kernel,
                                    struct ccl_emu_launch launch, void **arguments)
 {
@@ -162,7 +175,7 @@ static enum ccl_emu_status emulate(struct runtime *runtime, const struct registr
     uint32_t opted_bytes = entry->static_shared_bytes + kernel->max_dynamic_shared_bytes;
     struct ccl_emu_options options = {
         .max_steps = UINT64_MAX,
-        .max_block_steps = MAX_BLOCK_STEPS,
+        .max_block_steps = max_block_steps(),
         .max_shared_bytes = CLAMP(opted_bytes, DEFAULT_SHARED_BYTES,
                                   ccl_emu_target_max_shared_bytes(ccl_ptx_target(kernel->binary->module))),
         .counts_instructions = true,
