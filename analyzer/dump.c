@@ -3,7 +3,7 @@
 #include "analyzer/analysis.h"
 #include "analyzer/polyhedral/relation.h"
 
-const char *const ccl_dump_stages[] = {"model", "launches", "accesses", "polyhedral", "cost", NULL};
+const char *const ccl_dump_stages[] = {"errors", "model", "launches", "accesses", "polyhedral", "cost", NULL};
 
 static void dump_cost(const struct ccl_traffic *traffic, GString *out)
 {
@@ -45,7 +45,10 @@ static void dump_kernel(const struct ccl_kernel_facts *facts, bool wants_cost, G
 
 void ccl_analysis_dump(const struct ccl_analysis *analysis, const char *stage, GString *out)
 {
-    if (g_str_equal(stage, "model"))
+    if (g_str_equal(stage, "errors"))
+        for (unsigned i = 0; i < analysis->program->errors->len; i++)
+            g_string_append_printf(out, "%s\n", (const char *)analysis->program->errors->pdata[i]);
+    else if (g_str_equal(stage, "model"))
         ccl_program_dump(analysis->program, out);
     else if (g_str_equal(stage, "launches"))
         for (unsigned i = 0; i < analysis->launches->len; i++)

@@ -124,7 +124,7 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
         {"no-cache", 0, 0, G_OPTION_ARG_NONE, &options->skips_cache,
          "Neither use nor keep precompiled headers", NULL},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &options->dump,
-         "Print a stage: model, launches, accesses, polyhedral or cost", "STAGE"},
+         "Print a stage: errors, model, launches, accesses, polyhedral or cost", "STAGE"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->wants_version, "Print the version", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->words, NULL, NULL},
         {0},

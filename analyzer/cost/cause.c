@@ -188,7 +188,7 @@ static bool note_name(ccl_value value, void *data)
 static void append_sizes(const struct ccl_scenario *scenario, GString *text)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    unsigned n_sizes = MIN(scenario->sizes->len, MAX_NAMED_SIZES);
+    unsigned n_sizes = MIN(scenario->sizes->len, MAX_NAMED_SIZES), n_nameless = 0;
 
     ccl_value_walk(scenario->access->address, CCL_HAS_UNKNOWN, note_name, &(struct naming){scenario, names});
     for (unsigned i = 0; i < n_sizes; i++) {
@@ -197,7 +197,7 @@ static void append_sizes(const struct ccl_scenario *scenario, GString *text)
 
         g_string_append(text, !i ? "" : i + 1 < n_sizes ? ", " : " and ");
         if (!name && size->flags & (CCL_HAS_DATA | CCL_HAS_OPAQUE)) {
-            g_string_append(text, "a run-time offset");
+            g_string_append(text, n_nameless++ ? "another" : "a run-time offset");
             continue;
         }
         g_string_append_printf(text, "`%s", name ? name : "");

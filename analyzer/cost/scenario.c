@@ -105,14 +105,24 @@ static void add_launch_variables(struct ccl_scenario *scenario)
     }
 }
 
+struct witnessing {
+    GArray *witnesses;
+    ccl_value load; /* the one whose address is being searched, or NULL */
+};
+
+/* Lanes that disagree on any part of a load's address disagree on the data. */
 static bool add_witness(ccl_value value, void *data)
 {
-    struct ccl_scenario *scenario = data;
-    struct ccl_witness witness = {value->operands[0], value};
+    const struct witnessing *witnessing = data;
+    struct ccl_witness witness = {value->operands[0], witnessing->load ? witnessing->load : value};
 
     if (ccl_value_is_unknown_unit(value))
-        g_array_append_val(scenario->witnesses, witness);
-    return true;
+        g_array_append_val(witnessing->witnesses, witness);
+    if (value->op != CCL_VALUE_DATA || witnessing->load)
+        return true;
+    ccl_value_walk(value->operands[0], CCL_HAS_THREAD, add_witness,
+                   &(struct witnessing){witnessing->witnesses, value});
+    return false;
 }
 
 static void put_in_numbers(struct ccl_scenario *scenario)
@@ -145,7 +155,7 @@ struct ccl_scenario *ccl_scenario_new(struct ccl_instance *instance, const struc
     ccl_unknowns_note_address(unknowns, scenario->address);
     follow_path(scenario, attempt, unknowns);
     ccl_value_walk(scenario->address, scenario->address->flags & CCL_HAS_UNKNOWN ? CCL_HAS_THREAD : 0,
-                   add_witness, scenario);
+                   add_witness, &(struct witnessing){scenario->witnesses, NULL});
     for (unsigned i = 0; i < scenario->witnesses->len; i++)
         ccl_unknowns_note_other(unknowns, g_array_index(scenario->witnesses, struct ccl_witness, i).value);
     ccl_unknowns_bind(unknowns, scenario, attempt);

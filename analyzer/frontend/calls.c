@@ -141,9 +141,26 @@ static bool has_constant_arguments(const struct ccl_call_site *site)
     return !site->object || site->object->kind == CCL_EXPR_VARIABLE;
 }
 
+/* A function given as a template argument shows only below the parameter's name. */
+static CXCursor callee_of(struct ccl_lowering *lowering, CXCursor call)
+{
+    CXCursor callee = clang_getCursorReferenced(call);
+
+    for (CXCursor part = call; !ccl_cursor_is_function(callee);) {
+        struct ccl_children operands = ccl_cursor_operands(lowering, part);
+
+        if (!operands.n || (operands.n > 1 && !clang_equalCursors(part, call)) ||
+            operands.at[0].kind == CXCursor_CallExpr)
+            break;
+        part = operands.at[0];
+        callee = part.kind == CXCursor_DeclRefExpr ? clang_getCursorReferenced(part) : callee;
+    }
+    return callee;
+}
+
 ccl_expr ccl_lower_call(struct ccl_lowering *lowering, CXCursor call)
 {
-    CXCursor configuration = ccl_launch_configuration(call), callee = clang_getCursorReferenced(call);
+    CXCursor configuration = ccl_launch_configuration(call), callee = callee_of(lowering, call);
 
     if (!clang_Cursor_isNull(configuration))
         return lower_launch(lowering, call, configuration);

@@ -9,7 +9,6 @@ enum { MAX_MISSING_HEADER_MESSAGES = 5 };
 static bool is_harmless(const char *message)
 {
     static const char *const patterns[] = {
-        "initialization is not supported for __shared__*",
         "dynamic initialization is not supported for __device__*",
         "reference to __*__ * in __*__ function",
         "invalid*constraint*in asm",
@@ -79,6 +78,12 @@ void ccl_errors_collect(struct ccl_lowering *lowering)
         struct ccl_error error = {ccl_location_span(lowering, clang_getDiagnosticLocation(diagnostic)),
                                   ccl_string_keep(lowering, clang_getDiagnosticSpelling(diagnostic))};
 
+        if (!lowering->is_reparse)
+            g_ptr_array_add(
+                lowering->program->errors,
+                (gpointer)ccl_string_keep(
+                    lowering, clang_formatDiagnostic(diagnostic, CXDiagnostic_DisplaySourceLocation |
+                                                                     CXDiagnostic_DisplayColumn)));
         if (g_pattern_match_simple("'*' file not found", error.message))
             note_missing_header(lowering, error.message);
         if (error.span.source && !is_harmless(error.message))

@@ -174,6 +174,38 @@ static ccl_expr as_element(struct ccl_lowering *lowering, const struct ccl_call_
                             value_of(lowering, site, 0));
 }
 
+/* A group shares a copy out in consecutive words, starting wherever the library sees fit. */
+static ccl_expr share_of_group(struct ccl_lowering *lowering, ccl_expr pointer)
+{
+    ccl_expr start = ccl_build_intrinsic(lowering, CCL_INTRINSIC_PER_WARP, "memcpy_async", &ccl_type_long,
+                                         pointer->span, 0, NULL);
+    ccl_expr word =
+        ccl_build_binary(lowering, CCL_OP_ADD, &ccl_type_long, start, ccl_build_thread_rank(lowering));
+    const struct ccl_type *words = ccl_type_pointer_to(lowering->arena, &ccl_type_int);
+
+    return ccl_build_binary(lowering, CCL_OP_ADD, words, ccl_build_cast(lowering, pointer, words), word);
+}
+
+/* memcpy_async([group,] to, from, size, ...), where the size may promise an alignment. */
+static ccl_expr as_async_copy(struct ccl_lowering *lowering, const struct ccl_call_site *site, int intrinsic)
+{
+    bool is_shared_out = site->arguments[0]->type->kind == CCL_TYPE_RECORD;
+    ccl_expr operands[] = {value_of(lowering, site, is_shared_out),
+                           value_of(lowering, site, is_shared_out + 1), value_of(lowering, site, 2)};
+    bool is_aligned = operands[2]->kind == CCL_EXPR_INTRINSIC && operands[2]->n_operands == 1 &&
+                      strstr(operands[2]->type->name, "aligned_size_t");
+
+    if (operands[0]->type->kind != CCL_TYPE_POINTER || operands[1]->type->kind != CCL_TYPE_POINTER)
+        return NULL;
+    for (int i = 0; is_shared_out && i < 2; i++)
+        operands[i] = share_of_group(lowering, operands[i]);
+    operands[2] = is_shared_out ? ccl_build_int(lowering, &ccl_type_int, ccl_type_int.size_bytes)
+                  : is_aligned  ? operands[2]->operands[0]
+                                : operands[2];
+    return ccl_build_intrinsic(lowering, intrinsic, is_aligned ? site->name : "memcpy", &ccl_type_void,
+                               site->span, 3, operands);
+}
+
 static const struct model {
     const char *pattern;
     unsigned n_arguments; /* at least */
@@ -217,6 +249,8 @@ static const struct model {
     {"operator uint3", 0, as_record, 0},
     {"memcpy", 3, as_intrinsic, CCL_INTRINSIC_COPY},
     {"__pipeline_memcpy_async", 3, as_intrinsic, CCL_INTRINSIC_COPY},
+    {"memcpy_async", 4, as_async_copy, CCL_INTRINSIC_COPY},
+    {"__mbarrier_*", 0, as_intrinsic, CCL_INTRINSIC_PER_THREAD},
     {"__syncthreads*", 0, as_intrinsic, CCL_INTRINSIC_BARRIER},
     {"__ballot*", 0, as_intrinsic, CCL_INTRINSIC_PER_WARP},
     {"__all*", 0, as_intrinsic, CCL_INTRINSIC_PER_WARP},
@@ -266,13 +300,21 @@ static bool is_passed_by_value(const struct ccl_type *type)
     return type->is_reference ? type->points_to_const : type->kind != CCL_TYPE_POINTER;
 }
 
+/* What the library does inside its barriers and pipelines is not the user's traffic. */
+static bool is_synchronizer(const struct ccl_type *type)
+{
+    const char *name = (type->kind == CCL_TYPE_POINTER ? type->element : type)->name;
+
+    return g_str_has_prefix(name, "cuda::") && (strstr(name, "barrier") || strstr(name, "pipeline"));
+}
+
 /* Without a model, a function that is given only values computes a value, and any other may do anything. */
 static ccl_expr lower_unmodelled(struct ccl_lowering *lowering, const struct ccl_call_site *site)
 {
     g_autoptr(GPtrArray) operands = g_ptr_array_new();
     bool is_pure = !site->type->is_reference;
 
-    if (site->object) {
+    if (site->object && !is_synchronizer(site->object->type)) {
         bool is_value = clang_CXXMethod_isConst(site->callee) && site->object->type->n_fields;
 
         is_pure &= is_value;
@@ -282,6 +324,8 @@ static ccl_expr lower_unmodelled(struct ccl_lowering *lowering, const struct ccl
     for (unsigned i = 0; i < site->n_arguments; i++) {
         const struct ccl_type *type = site->parameter_types[i];
 
+        if (is_synchronizer(type))
+            continue;
         is_pure &= is_passed_by_value(type);
         g_ptr_array_add(operands, (gpointer)(is_passed_by_value(type)
                                                  ? value_of(lowering, site, i)

@@ -12,7 +12,7 @@ static bool is_reported(const struct ccl_input *input, const char *path)
     return false;
 }
 
-static const struct ccl_source *source_at(struct ccl_lowering *lowering, const char *path, CXFile file)
+static const struct ccl_source *source_at(struct ccl_lowering *lowering, const char *path)
 {
     GPtrArray *sources = lowering->program->sources;
     size_t n_bytes = 0;
@@ -20,7 +20,9 @@ static const struct ccl_source *source_at(struct ccl_lowering *lowering, const c
     for (unsigned i = 0; i < sources->len; i++)
         if (strcmp(((const struct ccl_source *)sources->pdata[i])->path, path) == 0)
             return sources->pdata[i];
-    const char *text = clang_getFileContents(lowering->unit, file, &n_bytes);
+    g_autofree char *text = NULL;
+
+    g_file_get_contents(path, &text, &n_bytes, NULL); /* libclang may have been given a mended copy */
     struct ccl_source *source = ccl_source_new(lowering->arena, path, text ? text : "", text ? n_bytes : 0);
 
     source->is_reported = is_reported(lowering->input, path);
@@ -38,7 +40,7 @@ const struct ccl_source *ccl_source_of(struct ccl_lowering *lowering, CXFile fil
         g_autofree char *path =
             g_canonicalize_filename(ccl_string_keep(lowering, clang_getFileName(file)), NULL);
 
-        source = (gpointer)source_at(lowering, path, file);
+        source = (gpointer)source_at(lowering, path);
     }
     g_hash_table_insert(lowering->sources, file, source);
     return source;

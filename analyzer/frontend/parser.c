@@ -14,8 +14,9 @@ struct ccl_parser {
     struct ccl_cache_entry cache;
 };
 
-/* Clang's wrapper includes the first two, which some toolkits lack. */
-static const char *const optional_headers[] = {"texture_fetch_functions.h", "curand_mtgp32_kernel.h", NULL};
+/* Clang's wrapper includes the first two, which some toolkits lack. The last comes with the host compiler. */
+static const char *const optional_headers[] = {"texture_fetch_functions.h", "curand_mtgp32_kernel.h", "omp.h",
+                                               NULL};
 static const char *const standalone_headers[] = {"cuda.h",
                                                  "cuda_runtime.h",
                                                  "cuda_runtime_api.h",
@@ -23,6 +24,7 @@ static const char *const standalone_headers[] = {"cuda.h",
                                                  "device_functions.h",
                                                  "device_launch_parameters.h",
                                                  "vector_functions.h",
+                                                 "omp.h",
                                                  NULL};
 
 static const char *G_GNUC_PRINTF(2, 3) keep(struct ccl_parser *parser, const char *format, ...)
@@ -204,6 +206,48 @@ static CXTranslationUnit parse_input(struct ccl_parser *parser, const char *suff
     return parse(parser, input->path, arguments, files, 0);
 }
 
+/* nvcc only warns of a __shared__ object with a constructor, such as cuda::barrier. Clang drops it, unless it
+ * is extern, which the macro of the same length makes it. Return whether there was one to mend. */
+static bool mend_shared_object(struct ccl_parser *parser, CXTranslationUnit unit, CXSourceLocation location)
+{
+    CXFile file;
+    unsigned offset;
+    size_t n_bytes;
+
+    clang_getFileLocation(location, &file, NULL, NULL, &offset);
+    const char *contents = file ? clang_getFileContents(unit, file, &n_bytes) : NULL;
+    const char *keyword = contents ? g_strrstr_len(contents, offset, "__shared__") : NULL;
+
+    if (!keyword || memchr(keyword, ';', contents + offset - keyword))
+        return false;
+    CXString name = clang_getFileName(file);
+    char *path = g_canonicalize_filename(clang_getCString(name), NULL);
+
+    clang_disposeString(name);
+    if (!g_hash_table_contains(parser->includes.mended, path))
+        g_hash_table_insert(parser->includes.mended, g_strdup(path),
+                            g_string_new_len(contents, (gssize)n_bytes));
+    g_string_overwrite(g_hash_table_lookup(parser->includes.mended, path), keyword - contents, "__ccl_sh__");
+    g_free(path);
+    return true;
+}
+
+static bool mend_shared_objects(struct ccl_parser *parser, CXTranslationUnit unit)
+{
+    CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(unit);
+    bool is_mended = false;
+
+    for (unsigned i = 0, n = clang_getNumDiagnosticsInSet(diagnostics); i < n; i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
+        CXString message = clang_getDiagnosticSpelling(diagnostic);
+
+        if (g_str_has_prefix(clang_getCString(message), "initialization is not supported for __shared__"))
+            is_mended |= mend_shared_object(parser, unit, clang_getDiagnosticLocation(diagnostic));
+        clang_disposeString(message);
+    }
+    return is_mended;
+}
+
 CXTranslationUnit ccl_parser_parse(struct ccl_parser *parser, const char *suffix)
 {
     if (parser->input->uses_cache && !parser->cache.path)
@@ -212,6 +256,10 @@ CXTranslationUnit ccl_parser_parse(struct ccl_parser *parser, const char *suffix
 
     if (!unit && parser->cache.path) { /* libclang refuses a precompiled header whose sources have changed */
         open_cache(parser, true);
+        unit = parse_input(parser, suffix);
+    }
+    if (unit && mend_shared_objects(parser, unit)) {
+        clang_disposeTranslationUnit(unit);
         unit = parse_input(parser, suffix);
     }
     return unit;

@@ -10,6 +10,7 @@ struct ccl_program *ccl_program_new(void)
     program->kernels = g_ptr_array_new();
     program->host_roots = g_ptr_array_new();
     program->skipped = g_ptr_array_new();
+    program->errors = g_ptr_array_new();
     program->messages = g_ptr_array_new();
     return program;
 }
@@ -23,6 +24,7 @@ void ccl_program_free(struct ccl_program *program)
     g_ptr_array_unref(program->kernels);
     g_ptr_array_unref(program->host_roots);
     g_ptr_array_unref(program->skipped);
+    g_ptr_array_unref(program->errors);
     g_ptr_array_unref(program->messages);
     ccl_arena_free(program->arena);
     g_free(program);

@@ -180,6 +180,7 @@ struct ccl_program {
     GPtrArray *kernels;    /* those of "functions" that are kernels defined in the user's files */
     GPtrArray *host_roots; /* host functions that lead to a launch: first those that nothing in view calls */
     GPtrArray *skipped;    /* struct ccl_skipped_kernel */
+    GPtrArray *errors;     /* strings: every error that libclang found, with its place */
     GPtrArray *messages;   /* strings: missing headers and what to do about them */
 };
 

@@ -1,7 +1,7 @@
 /* Loads and stores through any address: a thread's own objects change, and anything else is an access. */
 #include "analyzer/symbolic/machine.h"
 
-enum { MAX_ACCESS_BYTES = 16 };
+enum { MAX_ACCESS_BYTES = 16, MAX_NAME_BYTES = 48 };
 
 /* Integers already loaded from one array, which stay the same until the thread stores to it. */
 static GHashTable *loaded_from(struct ccl_machine *machine, ccl_value address)
@@ -32,10 +32,24 @@ const struct ccl_object *ccl_memory_object(ccl_value address)
     return base ? base->owner : NULL;
 }
 
-static const char *root_name(const struct ccl_expr *expr)
+/* The source text of a place, if it is short enough to serve as a name; else NULL. */
+static const char *spelling_of(struct ccl_machine *machine, const struct ccl_expr *place)
 {
-    while (expr->kind != CCL_EXPR_VARIABLE && expr->n_operands)
-        expr = expr->operands[0];
+    struct ccl_span span = place->span;
+    const char *text = span.source ? span.source->text + span.begin : "";
+
+    if (span.begin == span.end || span.end - span.begin > MAX_NAME_BYTES ||
+        memchr(text, '\n', span.end - span.begin))
+        return NULL;
+    return ccl_arena_printf(machine->arena, "%.*s", (int)(span.end - span.begin), text);
+}
+
+/* For an access through a pointer that was itself loaded. */
+static const char *root_name(struct ccl_machine *machine, const struct ccl_expr *expr)
+{
+    for (; expr->kind != CCL_EXPR_VARIABLE && expr->n_operands; expr = expr->operands[0])
+        if (expr->kind == CCL_EXPR_LOAD && spelling_of(machine, expr->operands[0]))
+            return spelling_of(machine, expr->operands[0]);
     return expr->kind == CCL_EXPR_VARIABLE ? expr->variable->name : "?";
 }
 
@@ -75,7 +89,7 @@ struct ccl_access *ccl_memory_record(struct ccl_machine *machine, enum ccl_acces
         .place = place,
         .op = op,
         .space = array ? array->space : CCL_SPACE_GLOBAL,
-        .array = array ? array->name : root_name(place),
+        .array = array ? array->name : root_name(machine, place),
         .type = type,
         .address = address,
         .path = machine->path,
@@ -160,12 +174,24 @@ static void copy_leaves(struct ccl_machine *machine, ccl_value to, ccl_value fro
     machine->reads = reads;
 }
 
+/* Messages call a loaded size by the text that loads it. */
+static ccl_value named_after(struct ccl_machine *machine, const struct ccl_access *access, ccl_value value)
+{
+    const char *name =
+        access && access->type->kind == CCL_TYPE_INT ? spelling_of(machine, access->place) : NULL;
+
+    if (name && !g_hash_table_contains(machine->behaviour->names, value))
+        g_hash_table_insert(machine->behaviour->names, (gpointer)value, (gpointer)name);
+    return value;
+}
+
 ccl_value ccl_memory_load(struct ccl_machine *machine, ccl_value address, const struct ccl_type *type,
                           const struct ccl_expr *place)
 {
-    ccl_memory_record(machine, CCL_LOAD, address, type, place);
+    const struct ccl_access *access = ccl_memory_record(machine, CCL_LOAD, address, type, place);
+
     if (!ccl_type_is_aggregate(type))
-        return load_leaf(machine, address, type);
+        return named_after(machine, access, load_leaf(machine, address, type));
     ccl_value copy = ccl_object_new(machine, NULL, type)->address;
 
     copy_leaves(machine, copy, address, type);

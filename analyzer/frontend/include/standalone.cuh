@@ -84,10 +84,12 @@ __device__ void sincosf(float, float *, float *), __sincosf(float, float *, floa
 #define CCL_SHUFFLE(name) template <class T> __device__ T name(unsigned, T, int, int = 32);
 CCL_SHUFFLE(__shfl_sync) CCL_SHUFFLE(__shfl_up_sync) CCL_SHUFFLE(__shfl_down_sync) CCL_SHUFFLE(__shfl_xor_sync)
 #undef CCL_SHUFFLE
-#define CCL_ATOMIC(name) template <class T, class... Operands> __device__ T atomic##name(T *, Operands...);
+#define CCL_SCOPED(name) template <class T, class... Operands> __device__ T atomic##name(T *, Operands...);
+#define CCL_ATOMIC(name) CCL_SCOPED(name) CCL_SCOPED(name##_block) CCL_SCOPED(name##_system)
 CCL_ATOMIC(Add) CCL_ATOMIC(Sub) CCL_ATOMIC(Exch) CCL_ATOMIC(Min) CCL_ATOMIC(Max) CCL_ATOMIC(Inc) CCL_ATOMIC(Dec)
 CCL_ATOMIC(CAS) CCL_ATOMIC(And) CCL_ATOMIC(Or) CCL_ATOMIC(Xor)
 #undef CCL_ATOMIC
+#undef CCL_SCOPED
 __device__ float sqrtf(float), rsqrtf(float), cbrtf(float), expf(float), exp2f(float), expm1f(float), logf(float),
     log2f(float), log10f(float), log1pf(float), sinf(float), cosf(float), tanf(float), asinf(float), acosf(float),
     atanf(float), sinhf(float), coshf(float), tanhf(float), erff(float), fabsf(float), floorf(float), ceilf(float),
