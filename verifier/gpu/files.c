@@ -13,12 +13,13 @@ bool ccl_gpu_files_fail(const char *path, GError **error)
 bool ccl_gpu_files_write(const char *folder, const char *path, const char *text, GError **error)
 {
     g_autofree char *whole = g_build_filename(folder, path, NULL), *parent = g_path_get_dirname(whole);
+    GFileSetContentsFlags flags = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
     int mode = g_str_has_suffix(path, ".sh") ? 0777 : 0666;
     g_autoptr(GError) cause = NULL;
 
     if (g_mkdir_with_parents(parent, 0777) != 0)
         return ccl_gpu_files_fail(parent, error);
-    if (!g_file_set_contents_full(whole, text, -1, G_FILE_SET_CONTENTS_NONE, mode, &cause))
+    if (!g_file_set_contents_full(whole, text, -1, flags, mode, &cause))
         g_set_error_literal(error, CCL_GPU_ERROR, CCL_GPU_ERROR_IO, cause->message);
     return !cause;
 }

@@ -51,7 +51,7 @@ in_time() {
 
 # profile CASE_ID old|new
 profile() (
-    cd "$bundle/cases/$1" &&
+    cd "$bundle/cases/$1" && rm -f "$work/report.ncu-rep" &&
         in_time "$NCU" --section SourceCounters --clock-control none --import-source yes --source-folders "$2" \
             --force-overwrite --export "$work/report" "$work/runner" once "$bundle" "$1" "$2" &&
         in_time "$NCU" --import "$work/report.ncu-rep" --page source --print-source cuda,sass --csv \
@@ -72,7 +72,7 @@ collect_counters() {
                 fi
                 LC_ALL=C profile "$id" "$version" </dev/null >>"$log" 2>&1 && continue
                 printf '%s\n' "no counters for $id-$version: see $log" >&2
-                ! grep -q -E 'ERR_NVGPUCTRPERM|Failed to initialize the profiler' "$log" || exit
+                ! grep -q -E 'ERR_NVGPUCTRPERM|Failed to initialize the profiler|failed to connect' "$log" || exit
             done
         done
 }

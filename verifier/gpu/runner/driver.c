@@ -119,22 +119,25 @@ static bool assemble(const char *ptx_path, int target, const char *cubin_path)
            waitpid(child, &status, 0) == child && status == 0;
 }
 
-/* Return the driver's result for the assembled code, or if there is none, its "result" for the PTX. */
+/* Return the driver's result for the assembled code, or if there is none, its "result" for the PTX. nvcc
+ * passes paths through a shell, so it is shown a link with a plain name. */
 static unsigned load_assembled(const struct ccl_driver *driver, const char *path, ccl_cu_module *module,
                                unsigned result, char log[CCL_OUTCOME_TEXT_BYTES])
 {
-    const char *folder = getenv("TMPDIR");
-    char cubin_path[PATH_MAX];
+    const char *parent = getenv("TMPDIR");
+    char folder[PATH_MAX / 2], target[PATH_MAX], ptx_path[PATH_MAX], cubin_path[PATH_MAX];
 
     snprintf(log, CCL_OUTCOME_TEXT_BYTES, "the driver cannot compile this PTX, and nvcc did not assemble it");
-    snprintf(cubin_path, sizeof cubin_path, "%s/ccl-cubin-XXXXXX", folder ? folder : "/tmp");
-    int file = mkstemp(cubin_path);
-    if (file < 0)
+    snprintf(folder, sizeof folder, "%s/ccl-cubin-XXXXXX", parent ? parent : "/tmp");
+    if (!realpath(path, target) || !mkdtemp(folder))
         return result;
-    close(file);
-    if (assemble(path, driver->outcome->device.target, cubin_path))
+    snprintf(ptx_path, sizeof ptx_path, "%s/kernel.ptx", folder);
+    snprintf(cubin_path, sizeof cubin_path, "%s/kernel.cubin", folder);
+    if (symlink(target, ptx_path) == 0 && assemble(ptx_path, driver->outcome->device.target, cubin_path))
         result = load_image(driver, cubin_path, module, log);
+    unlink(ptx_path);
     unlink(cubin_path);
+    rmdir(folder);
     return result;
 }
 

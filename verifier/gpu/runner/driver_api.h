@@ -1,5 +1,5 @@
 /* The part of the CUDA driver's interface that the runner calls, declared here so that building it needs no
- * toolkit. tests/verifier/gpu/test_driver_api.c holds every line against cuda.h. */
+ * toolkit. tests/verifier/gpu/test_toolkit.c holds every line against cuda.h. */
 #ifndef CCL_VERIFIER_GPU_RUNNER_DRIVER_API_H
 #define CCL_VERIFIER_GPU_RUNNER_DRIVER_API_H
 #include <stddef.h>

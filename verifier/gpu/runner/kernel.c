@@ -30,7 +30,7 @@ static bool add_buffer(struct ccl_kernel *kernels, const struct ccl_manifest_buf
 {
     struct ccl_manifest_buffer whole =
         widen(*buffer, find_buffer(kernels[CCL_GPU_NEW].manifest, buffer->name));
-    struct ccl_region layout = {0};
+    struct ccl_region layout = {0}, *twin = NULL;
     bool ok = ccl_region_allocate(&layout, kernels->driver, &whole);
 
     for (struct ccl_kernel *kernel = kernels; ok && kernel < kernels + CCL_GPU_N_VERSIONS; kernel++) {
@@ -40,8 +40,10 @@ static bool add_buffer(struct ccl_kernel *kernels, const struct ccl_manifest_buf
         if (own)
             kernel->origins[own - kernel->manifest->buffers] = ccl_region_origin(&layout);
         *region = layout;
-        ok = ccl_region_seed(region, kernel->driver, &whole.seed,
-                             CCL_GPU_N_VERSIONS * kernel->n_regions + kernel->version);
+        ok = ccl_region_seed(region, kernel->driver, &whole.seed, twin) &&
+             ccl_region_set_guards(region, kernel->driver,
+                                   CCL_GPU_N_VERSIONS * kernel->n_regions + kernel->version);
+        twin = region;
     }
     return ok;
 }

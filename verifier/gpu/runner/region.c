@@ -51,13 +51,16 @@ bool ccl_region_set_guards(struct ccl_region *region, const struct ccl_driver *d
 }
 
 bool ccl_region_seed(struct ccl_region *region, const struct ccl_driver *driver, const struct ccl_seed *seed,
-                     uint64_t guard_key)
+                     const struct ccl_region *twin)
 {
     if (!allocate_copies(region, driver))
         return false;
-    ccl_seed_fill(seed, region->first_offset_bytes + (int64_t)region->data_begin,
-                  region->before + region->data_begin, region->data_end - region->data_begin);
-    return ccl_region_set_guards(region, driver, guard_key);
+    if (twin)
+        memcpy(region->before, twin->before, region->n_bytes);
+    else
+        ccl_seed_fill(seed, region->first_offset_bytes + (int64_t)region->data_begin,
+                      region->before + region->data_begin, region->data_end - region->data_begin);
+    return true;
 }
 
 bool ccl_region_adopt(struct ccl_region *region, const struct ccl_driver *driver, const char *name,

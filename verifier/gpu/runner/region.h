@@ -21,11 +21,12 @@ bool ccl_region_allocate(struct ccl_region *region, const struct ccl_driver *dri
 /* The address of the buffer's offset 0, which need not lie inside it. */
 uint64_t ccl_region_origin(const struct ccl_region *region);
 
-/* Give a buffer its first contents. Different values of "guard_key" give unrelated guard bands. */
+/* Work out a buffer's first contents, or copy them from "twin", the other version's region, if not NULL. */
 bool ccl_region_seed(struct ccl_region *region, const struct ccl_driver *driver, const struct ccl_seed *seed,
-                     uint64_t guard_key);
+                     const struct ccl_region *twin);
 
-/* Change the guard bands that the next reset brings. */
+/* Put guard bands round the first contents, and store both for the next reset. Different values of
+ * "guard_key" give unrelated bands. */
 bool ccl_region_set_guards(struct ccl_region *region, const struct ccl_driver *driver, uint64_t guard_key);
 
 /* Take what a variable holds now as its first contents. */
