@@ -9,6 +9,7 @@ struct pair {
     struct ccl_pool *pool;
     struct ccl_substitution at[2];
     int n_visits;
+    bool is_distance_assumed;
     const char *best_name;
     uint64_t best_difference;
 };
@@ -93,7 +94,12 @@ static ccl_value term_distance(struct pair *pair, ccl_value monomial, GHashTable
         else
             rest = ccl_value_mul(pair->pool, rest, factor);
     }
-    return ccl_value_mul(pair->pool, sizes, difference_of(pair, rest));
+    ccl_value difference = difference_of(pair, rest);
+
+    pair->is_distance_assumed |=
+        !ccl_value_is(difference, 0) &&
+        ccl_instance_value(pair->scenario->instance, monomial)->flags & CCL_HAS_UNKNOWN;
+    return ccl_value_mul(pair->pool, sizes, difference);
 }
 
 static const char *describe_distance(struct pair *pair, int64_t distance_bytes)
@@ -111,11 +117,12 @@ static const char *describe_distance(struct pair *pair, int64_t distance_bytes)
 
     if (ccl_value_is_number(distance) || distance->n_terms > 3 ||
         distance->flags & (CCL_HAS_DATA | CCL_HAS_OPAQUE))
-        return ccl_arena_printf(ccl_pool_arena(pair->pool), "%s%" PRIu64,
-                                pair->scenario->has_assumed_pitch ? "an assumed " : "", magnitude);
+        return ccl_arena_printf(
+            ccl_pool_arena(pair->pool), "%s%" PRIu64,
+            pair->is_distance_assumed && pair->scenario->has_assumed_pitch ? "an assumed " : "", magnitude);
     ccl_value_print(distance, text);
     g_string_append_c(text, '`');
-    if (!pair->scenario->has_assumed_pitch)
+    if (!pair->is_distance_assumed)
         g_string_append_printf(text, " = %" PRIu64, magnitude);
     return ccl_arena_printf(ccl_pool_arena(pair->pool), "%s", text->str);
 }

@@ -88,6 +88,21 @@ static void follow_path(struct ccl_scenario *scenario, enum ccl_attempt attempt,
         scenario->obstacle = "too many conditions lead to it";
 }
 
+/* The real sizes keep threads inside an array of fixed length, which the assumed ones need not. */
+static void stay_inside_array(struct ccl_scenario *scenario)
+{
+    struct ccl_pool *pool = scenario->instance->pool;
+    ccl_value array = ccl_value_array(scenario->address);
+    const struct ccl_variable *variable = array ? array->owner : NULL;
+    ccl_value offset = variable ? ccl_value_sub(pool, scenario->address, array) : NULL;
+
+    if (offset && !(offset->flags & CCL_HAS_UNKNOWN) && variable->type->n_elements &&
+        scenario->has_assumed_guard)
+        g_ptr_array_add(
+            scenario->guards,
+            (gpointer)ccl_value_less(pool, offset, ccl_value_number(pool, variable->type->size_bytes)));
+}
+
 static void add_launch_variables(struct ccl_scenario *scenario)
 {
     struct ccl_instance *instance = scenario->instance;
@@ -154,6 +169,7 @@ struct ccl_scenario *ccl_scenario_new(struct ccl_instance *instance, const struc
     add_launch_variables(scenario);
     ccl_unknowns_note_address(unknowns, scenario->address);
     follow_path(scenario, attempt, unknowns);
+    stay_inside_array(scenario);
     ccl_value_walk(scenario->address, scenario->address->flags & CCL_HAS_UNKNOWN ? CCL_HAS_THREAD : 0,
                    add_witness, &(struct witnessing){scenario->witnesses, NULL});
     for (unsigned i = 0; i < scenario->witnesses->len; i++)

@@ -7,7 +7,7 @@
 #define TOLERANCE 1e-9
 
 /* The loops that move the address by less than the distance between lanes fill the gap; the rest is the
- * origin. */
+ * origin. A computed number that does the same may well pick a field, so it is left out too. */
 static struct ccl_reach reach_of(const struct ccl_scenario *scenario, const struct ccl_tally *tally,
                                  int64_t stride_bytes)
 {
@@ -16,6 +16,10 @@ static struct ccl_reach reach_of(const struct ccl_scenario *scenario, const stru
     struct ccl_reach reach = {ccl_value_offset(pool, address, -address->constant), address->constant,
                               (UINT64_C(1) << scenario->access->n_bytes) - 1};
 
+    for (const struct ccl_term *term = address->terms; term < address->terms + address->n_terms; term++)
+        if (!(term->factor->flags & (CCL_HAS_INDEX | CCL_HAS_ARRAY)) &&
+            term->factor->op != CCL_VALUE_SYMBOL && ABS(term->coefficient) < stride_bytes)
+            reach.origin = ccl_value_add_scaled(pool, reach.origin, -term->coefficient, term->factor);
     for (unsigned v = 0; v < scenario->n_variables; v++) {
         ccl_value counter = scenario->variables[v];
         int64_t step = ccl_value_coefficient(address, counter);

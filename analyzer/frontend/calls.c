@@ -97,7 +97,10 @@ static ccl_expr lower_launch(struct ccl_lowering *lowering, CXCursor call, CXCur
     CXCursor kernel = clang_getCursorReferenced(call);
 
     g_ptr_array_add(operands, (gpointer)ccl_lower_value(lowering, ccl_cursor_operands(lowering, call).at[0]));
-    for (int i = 0; i < CCL_LAUNCH_ARGUMENTS - CCL_LAUNCH_GRID; i++)
+    /* A configuration ends in the grid, the block, the shared bytes and the stream. */
+    for (int end = clang_Cursor_getNumArguments(configuration) - 1,
+             i = end - (CCL_LAUNCH_ARGUMENTS - CCL_LAUNCH_GRID);
+         i < end; i++)
         g_ptr_array_add(operands,
                         (gpointer)ccl_lower_value(lowering, clang_Cursor_getArgument(configuration, i)));
     for (int i = 0; i < clang_Cursor_getNumArguments(call); i++)
@@ -167,6 +170,8 @@ ccl_expr ccl_lower_call(struct ccl_lowering *lowering, CXCursor call)
     if (!ccl_cursor_is_function(callee))
         return lower_unresolved(lowering, call, "a function pointer");
     if (clang_CXXMethod_isVirtual(callee))
+        return lower_unresolved(lowering, call, ccl_cursor_name(lowering, callee));
+    if (ccl_cursor_has_child(callee, CXCursor_CUDAGlobalAttr)) /* a launch in a form that we do not know */
         return lower_unresolved(lowering, call, ccl_cursor_name(lowering, callee));
     struct ccl_call_site site = read_site(lowering, call, callee);
     ccl_expr expr = lower_plain_copy(lowering, &site);

@@ -265,6 +265,8 @@ static const struct model {
     {"printf", 0, as_intrinsic, CCL_INTRINSIC_PURE},
     {"__assert*", 0, as_intrinsic, CCL_INTRINSIC_PURE},
     {"free", 0, as_intrinsic, CCL_INTRINSIC_PURE},
+    {"cudaFree", 0, as_intrinsic, CCL_INTRINSIC_PURE},
+    {"cudaMem???Async", 0, as_intrinsic, CCL_INTRINSIC_PURE},
     {"__is*", 0, as_intrinsic, CCL_INTRINSIC_PURE},
     {"exit", 0, as_intrinsic, CCL_INTRINSIC_EXIT},
     {"abort", 0, as_intrinsic, CCL_INTRINSIC_EXIT},

@@ -1,4 +1,5 @@
 #include "analyzer/frontend/parser.h"
+#include "analyzer/frontend/mending.h"
 #include "analyzer/frontend/header_cache.h"
 
 /* Exists only in libclang's memory. */
@@ -206,48 +207,6 @@ static CXTranslationUnit parse_input(struct ccl_parser *parser, const char *suff
     return parse(parser, input->path, arguments, files, 0);
 }
 
-/* nvcc only warns of a __shared__ object with a constructor, such as cuda::barrier. Clang drops it, unless it
- * is extern, which the macro of the same length makes it. Return whether there was one to mend. */
-static bool mend_shared_object(struct ccl_parser *parser, CXTranslationUnit unit, CXSourceLocation location)
-{
-    CXFile file;
-    unsigned offset;
-    size_t n_bytes;
-
-    clang_getFileLocation(location, &file, NULL, NULL, &offset);
-    const char *contents = file ? clang_getFileContents(unit, file, &n_bytes) : NULL;
-    const char *keyword = contents ? g_strrstr_len(contents, offset, "__shared__") : NULL;
-
-    if (!keyword || memchr(keyword, ';', contents + offset - keyword))
-        return false;
-    CXString name = clang_getFileName(file);
-    char *path = g_canonicalize_filename(clang_getCString(name), NULL);
-
-    clang_disposeString(name);
-    if (!g_hash_table_contains(parser->includes.mended, path))
-        g_hash_table_insert(parser->includes.mended, g_strdup(path),
-                            g_string_new_len(contents, (gssize)n_bytes));
-    g_string_overwrite(g_hash_table_lookup(parser->includes.mended, path), keyword - contents, "__ccl_sh__");
-    g_free(path);
-    return true;
-}
-
-static bool mend_shared_objects(struct ccl_parser *parser, CXTranslationUnit unit)
-{
-    CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(unit);
-    bool is_mended = false;
-
-    for (unsigned i = 0, n = clang_getNumDiagnosticsInSet(diagnostics); i < n; i++) {
-        CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
-        CXString message = clang_getDiagnosticSpelling(diagnostic);
-
-        if (g_str_has_prefix(clang_getCString(message), "initialization is not supported for __shared__"))
-            is_mended |= mend_shared_object(parser, unit, clang_getDiagnosticLocation(diagnostic));
-        clang_disposeString(message);
-    }
-    return is_mended;
-}
-
 CXTranslationUnit ccl_parser_parse(struct ccl_parser *parser, const char *suffix)
 {
     if (parser->input->uses_cache && !parser->cache.path)
@@ -258,7 +217,7 @@ CXTranslationUnit ccl_parser_parse(struct ccl_parser *parser, const char *suffix
         open_cache(parser, true);
         unit = parse_input(parser, suffix);
     }
-    if (unit && mend_shared_objects(parser, unit)) {
+    if (unit && ccl_mend_errors(unit, parser->includes.mended)) {
         clang_disposeTranslationUnit(unit);
         unit = parse_input(parser, suffix);
     }

@@ -31,7 +31,8 @@ static enum CXChildVisitResult take_second(CXCursor cursor, G_GNUC_UNUSED CXCurs
 
 CXCursor ccl_launch_configuration(CXCursor call)
 {
-    static const char *const names[] = {"cudaConfigureCall", "__cudaPushCallConfiguration", NULL};
+    static const char *const names[] = {"cudaConfigureCall", "__cudaPushCallConfiguration",
+                                        "cudaLaunchDevice", NULL};
     struct second_child second = {0};
 
     clang_visitChildren(call, take_second, &second);

@@ -68,6 +68,22 @@ static ccl_value solve_geometric(struct ccl_pool *pool, const struct ccl_recurre
                           ccl_value_scale(pool, counter, exact_log2(next->operands[1]->constant)), NULL);
 }
 
+/* x = (x + step) % n, as round a ring. */
+static ccl_value solve_cyclic(struct ccl_pool *pool, const struct ccl_recurrence *recurrence, ccl_value next,
+                              ccl_value counter)
+{
+    ccl_value step = ccl_value_sub(pool, next->operands[0], recurrence->placeholder),
+              modulus = next->operands[1];
+
+    if (!ccl_value_is_number(step) || modulus->flags & (CCL_HAS_PLACEHOLDER | CCL_HAS_COUNTER) ||
+        (next->op == CCL_VALUE_MOD && (step->constant < 0 || recurrence->first->range.low < 0)))
+        return NULL;
+    ccl_value total = ccl_value_add_scaled(pool, recurrence->first, step->constant, counter);
+
+    return ccl_value_select(pool, ccl_value_less(pool, counter, ccl_value_number(pool, 1)), recurrence->first,
+                            ccl_value_make(pool, next->op, total, modulus, NULL));
+}
+
 static ccl_value solve_regular(struct ccl_pool *pool, const struct ccl_recurrence *recurrence, ccl_value next,
                                ccl_value counter, GHashTable *unsolved)
 {
@@ -85,7 +101,8 @@ static ccl_value solve_regular(struct ccl_pool *pool, const struct ccl_recurrenc
         return NULL;
     if (is_solved(unsolved, step) && !ccl_value_contains(step, counter))
         return ccl_value_add(pool, recurrence->first, ccl_value_mul(pool, counter, step));
-    return solve_geometric(pool, recurrence, next, counter);
+    return (next->op == CCL_VALUE_FLOOR_MOD || next->op == CCL_VALUE_MOD ? solve_cyclic : solve_geometric)(
+        pool, recurrence, next, counter);
 }
 
 /* Solve what needs only recurrences solved in earlier rounds. Return whether there was any. */

@@ -40,6 +40,9 @@ static void hand_over(struct ccl_machine *machine, const struct ccl_expr *argume
     const struct ccl_object *object = ccl_memory_object(value);
     bool is_pointer = argument->type->kind == CCL_TYPE_POINTER;
 
+    if (is_pointer && argument->type->element == &ccl_type_address) /* to a function */
+        return;
+
     for (unsigned i = 0; object && machine->behaviour && i < object->type->n_leaves; i++) {
         ccl_value inner = ccl_slot_at(machine, object->first_slot + i)->value;
 
