@@ -35,8 +35,8 @@ struct ccl_gpu_case {
     bool compare, time; /* at least one */
 };
 
-/* Return a hash of all that decides the case's result: not its name, its sources or the paths in the PTX's
- * ".file" lines. The caller frees it. */
+/* Return a hash of all that decides the case's result: not its name, its sources, or the traces that a
+ * source's path leaves in the PTX. The caller frees it. */
 char *ccl_gpu_case_id(const struct ccl_gpu_case *gpu_case);
 
 /* Add a case, first making the bundle if "folder" is missing or empty. Adding a case again changes nothing,

@@ -32,17 +32,39 @@ static char *manifest_text(const struct ccl_manifest *manifest)
     return text;
 }
 
+/* nvcc names unnamed and internal scopes after the source's path, and at times after its own process id.
+ * Return the length of such a mangled scope at "text", with the two digits that lead it, or 0. */
+static size_t measure_private_scope(const char *text)
+{
+    if (!g_ascii_isdigit(text[0]) || !g_ascii_isdigit(text[1]) || text[2] != '_' ||
+        !(g_str_has_prefix(text + 2, "_INTERNAL_") || g_str_has_prefix(text + 2, "_GLOBAL__N_")))
+        return 0;
+    size_t length = 2 + strtoul(text, NULL, 10);
+    return MIN(length, strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"));
+}
+
+/* Hash "text" and its terminator, less what changes when one source is compiled twice. */
+static void hash_text(GChecksum *hash, const char *text)
+{
+    g_autoptr(GString) kept = g_string_new(NULL);
+
+    for (const char *at = text; *at;) {
+        bool is_file_line =
+            (at == text || at[-1] == '\n') && strncmp(at + strspn(at, " \t"), ".file", strlen(".file")) == 0;
+        size_t n_skipped = is_file_line ? strcspn(at, "\n") : measure_private_scope(at);
+
+        g_string_append_c(kept, n_skipped ? '?' : *at);
+        at += MAX(n_skipped, 1);
+    }
+    g_checksum_update(hash, (const guchar *)kept->str, kept->len + 1);
+}
+
 static void hash_kernel(GChecksum *hash, const struct ccl_gpu_kernel *kernel)
 {
     g_autofree char *manifest = manifest_text(kernel->manifest);
 
-    for (const char *line = kernel->ptx, *end; *line; line = end + (*end != '\0')) {
-        end = strchrnul(line, '\n');
-        const char *word = line + strspn(line, " \t");
-        if (strncmp(word, ".file", strlen(".file")) != 0)
-            g_checksum_update(hash, (const guchar *)line, end - line + 1);
-    }
-    g_checksum_update(hash, (const guchar *)manifest, strlen(manifest) + 1);
+    hash_text(hash, kernel->ptx);
+    hash_text(hash, manifest);
 }
 
 char *ccl_gpu_case_id(const struct ccl_gpu_case *gpu_case)

@@ -38,6 +38,19 @@ static void test_id_covers_what_decides_the_result(void **state G_GNUC_UNUSED)
     assert_false(same_id(pair, moved));
 }
 
+static void test_id_ignores_the_names_of_unnamed_scopes(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(sample) pair =
+        sample_new("a", COPY, ".global .u32 _ZN42_GLOBAL__N__8e29f3ca_4_k_cu_bb5ea1ab_221841yE;|");
+    g_autoptr(sample) again =
+        sample_new("a", COPY, ".global .u32 _ZN40_GLOBAL__N__08bd8164_4_k_cu_bb5ea1ab_3071yE;|");
+    g_autoptr(sample) other =
+        sample_new("a", COPY, ".global .u32 _ZN42_GLOBAL__N__8e29f3ca_4_k_cu_bb5ea1ab_221841zE;|");
+
+    assert_true(same_id(pair, again));
+    assert_false(same_id(pair, other));
+}
+
 static void test_adding_again_changes_nothing(void **state G_GNUC_UNUSED)
 {
     g_autoptr(sample) pair = sample_new("first", COPY, COPY);
@@ -223,6 +236,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(test_id_covers_what_decides_the_result),
+        SCRATCH_TEST(test_id_ignores_the_names_of_unnamed_scopes),
         SCRATCH_TEST(test_adding_again_changes_nothing),
         SCRATCH_TEST(test_processes_add_at_once),
         SCRATCH_TEST(test_bad_cases_are_refused),
