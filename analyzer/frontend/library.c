@@ -192,15 +192,15 @@ static ccl_expr as_async_copy(struct ccl_lowering *lowering, const struct ccl_ca
     bool is_shared_out = site->arguments[0]->type->kind == CCL_TYPE_RECORD;
     ccl_expr operands[] = {value_of(lowering, site, is_shared_out),
                            value_of(lowering, site, is_shared_out + 1), value_of(lowering, site, 2)};
-    bool is_aligned = operands[2]->kind == CCL_EXPR_INTRINSIC && operands[2]->n_operands == 1 &&
-                      strstr(operands[2]->type->name, "aligned_size_t");
+    bool is_aligned = strstr(operands[2]->type->name, "aligned_size_t");
 
     if (operands[0]->type->kind != CCL_TYPE_POINTER || operands[1]->type->kind != CCL_TYPE_POINTER)
         return NULL;
     for (int i = 0; is_shared_out && i < 2; i++)
         operands[i] = share_of_group(lowering, operands[i]);
     operands[2] = is_shared_out ? ccl_build_int(lowering, &ccl_type_int, ccl_type_int.size_bytes)
-                  : is_aligned  ? operands[2]->operands[0]
+                  : is_aligned  ? ccl_build_value(lowering, ccl_build_member(lowering, operands[2], 0,
+                                                                             &ccl_type_long, site->span))
                                 : operands[2];
     return ccl_build_intrinsic(lowering, intrinsic, is_aligned ? site->name : "memcpy", &ccl_type_void,
                                site->span, 3, operands);
@@ -246,6 +246,7 @@ static const struct model {
     {"make_*4", 4, as_record, 0},
     {"make_cuda*", 3, as_record, 0},
     {"dim3", 1, as_record, 0},
+    {"aligned_size_t*", 1, as_record, 0},
     {"operator uint3", 0, as_record, 0},
     {"memcpy", 3, as_intrinsic, CCL_INTRINSIC_COPY},
     {"__pipeline_memcpy_async", 3, as_intrinsic, CCL_INTRINSIC_COPY},
