@@ -1,4 +1,5 @@
-/* Every corpus file compiles with nvcc, and passes its own check on the emulator without a race or a fault. */
+/* Every corpus file compiles with nvcc, and passes its own check on the emulator without a race or a fault.
+ */
 #include "tests/support/testing.h"
 #include "verifier/runtime/trace.h"
 
@@ -8,11 +9,12 @@ static char *source_of_all(const GPtrArray *paths)
     GString *source = g_string_new("#include <stdio.h>\n");
 
     for (unsigned i = 0; i < paths->len; i++)
-        g_string_append_printf(source, "namespace file%u {\n#include \"%s\"\n}\n", i, (char *)paths->pdata[i]);
+        g_string_append_printf(source, "namespace file%u {\n#include \"%s\"\n}\n", i,
+                               (char *)paths->pdata[i]);
     g_string_append(source, "int main()\n{\n    int n_failed = 0;\n");
     for (unsigned i = 0; i < paths->len; i++)
-        g_string_append_printf(source, "    if (file%u::main())\n        n_failed++, puts(\"failed: %s\");\n", i,
-                               (char *)paths->pdata[i]);
+        g_string_append_printf(source, "    if (file%u::main())\n        n_failed++, puts(\"failed: %s\");\n",
+                               i, (char *)paths->pdata[i]);
     return g_string_free(g_string_append(source, "    return n_failed > 0;\n}\n"), FALSE);
 }
 

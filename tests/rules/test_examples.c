@@ -4,12 +4,14 @@
 
 static outcome *lint_example(const char *page, const char *heading, const char *next_heading)
 {
-    const char *begin = strstr(page, heading), *end = next_heading ? strstr(page, next_heading) : strchr(page, 0);
+    const char *begin = strstr(page, heading),
+               *end = next_heading ? strstr(page, next_heading) : strchr(page, 0);
 
     assert_true(begin && end && begin < end);
     g_autofree char *code = g_strndup(begin + strlen(heading), end - begin - strlen(heading));
 
-    return run_linter((struct invocation){.arguments = LIST("--format", "json", "--strict", "-"), .input = code});
+    return run_linter(
+        (struct invocation){.arguments = LIST("--format", "json", "--strict", "-"), .input = code});
 }
 
 static void check_examples(void **state)

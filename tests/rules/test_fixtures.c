@@ -1,4 +1,5 @@
-/* Every file of the corpus and of fixtures/ gets the findings and costs that its comments name, and no others.
+/* Every file of the corpus and of fixtures/ gets the findings and costs that its comments name, and no
+ * others.
  */
 #include "tests/rules/annotations.h"
 

@@ -50,8 +50,8 @@ static GPid start(const struct invocation *invocation, int out, int err)
     g_strv_builder_addv(builder, (const char **)invocation->arguments);
     g_auto(GStrv) words = g_strv_builder_end(builder);
 
-    assert_true(g_spawn_async_with_fds(NULL, words, environment, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child,
-                                       in, out, err, NULL));
+    assert_true(g_spawn_async_with_fds(NULL, words, environment, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
+                                       &child, in, out, err, NULL));
     close(in);
     return child;
 }
@@ -117,7 +117,8 @@ void assert_findings(const outcome *run, const char *pattern)
         const json_t *finding = json_array_get(findings, i);
 
         g_string_append_printf(lines, "%s%s:%d:%d %s", i ? "\n" : "", string_at(finding, "file"),
-                               int_at(finding, "line"), int_at(finding, "column"), string_at(finding, "rule"));
+                               int_at(finding, "line"), int_at(finding, "column"),
+                               string_at(finding, "rule"));
     }
     assert_matches(lines->str, pattern);
 }
@@ -127,7 +128,8 @@ json_t *json_at(const json_t *root, const char *path)
     g_auto(GStrv) steps = g_strsplit(path, "/", -1);
 
     for (char **step = steps; *step; step++)
-        root = json_is_array(root) ? json_array_get(root, strtoul(*step, NULL, 10)) : json_object_get(root, *step);
+        root = json_is_array(root) ? json_array_get(root, strtoul(*step, NULL, 10))
+                                   : json_object_get(root, *step);
     return (json_t *)root;
 }
 

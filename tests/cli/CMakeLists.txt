@@ -1,0 +1,6 @@
+foreach(name errors options formats inputs builds header_cache limits)
+    ccl_add_linter_test(test_cli_${name} SOURCES test_${name}.c)
+endforeach()
+ccl_add_linter_test(test_cli_toolkit SOURCES test_toolkit.c NEEDS_TOOLKIT)
+target_link_libraries(test_cli_header_cache PRIVATE ccl_frontend)
+target_link_libraries(test_cli_limits PRIVATE ccl_cli)
