@@ -101,7 +101,7 @@ static json_t *do_as_told(void *order)
 {
     if (g_str_equal(order, "hang"))
         pause();
-    return json_string(order);
+    return json_pack("[s]", order);
 }
 
 static void a_job_that_hangs_costs_one_file(void **state G_GNUC_UNUSED)
@@ -111,7 +111,7 @@ static void a_job_that_hangs_costs_one_file(void **state G_GNUC_UNUSED)
     ccl_workers_run(jobs, G_N_ELEMENTS(jobs), do_as_told, 1, 2);
     assert_null(jobs[0].result);
     assert_matches(jobs[0].failure, "*longer than the limit*");
-    assert_matches(json_string_value(jobs[1].result), "answer");
+    assert_matches(string_at(jobs[1].result, "0"), "answer");
     json_decref(jobs[1].result);
 }
 

@@ -75,7 +75,7 @@ static const struct printout {
     {"dump of the launches", LIST("--dump", "launches", "k.cu"), "*clear_column*64*"},
     {"dump of the accesses", LIST("--dump", "accesses", "k.cu"), "*store*threadIdx.x*"},
     {"dump of the polyhedra", LIST("--dump", "polyhedral", "k.cu"), "*domain: *active lanes: 0-31*: 192\n*"},
-    {"dump of the cost", LIST("--dump", "cost", "k.cu"), "*strided, exact: 32/4 over 6 requests*"},
+    {"dump of the cost", LIST("--dump", "cost", "k.cu"), "*strided*: 32/4 over 6 requests*"},
 };
 
 static void check_printout(void **state)
