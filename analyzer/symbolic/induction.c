@@ -25,10 +25,16 @@ static GPtrArray *unsolved_in(GHashTable *unsolved, ccl_value value)
     return search.found;
 }
 
+static bool collect_first(ccl_value value, void *data)
+{
+    return !((struct search *)data)->found->len && collect_placeholder(value, data);
+}
+
 static bool is_solved(GHashTable *unsolved, ccl_value value)
 {
-    g_autoptr(GPtrArray) found = unsolved_in(unsolved, value);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
 
+    ccl_value_walk(value, CCL_HAS_PLACEHOLDER, collect_first, &(struct search){unsolved, found});
     return found->len == 0;
 }
 
@@ -164,6 +170,7 @@ static ccl_value inputs_of(struct ccl_machine *machine, const struct ccl_recurre
         ccl_value value = g_ptr_array_steal_index(pending, pending->len - 1);
         g_autoptr(GPtrArray) others = unsolved_in(unsolved, value);
 
+        machine->n_steps += others->len;
         inputs = ccl_value_mix(pool, inputs, ccl_substitute(generic, value));
         for (unsigned i = 0; i < others->len; i++) {
             const struct ccl_recurrence *other = others->pdata[i];
@@ -198,9 +205,11 @@ static void solve_irregular(struct ccl_machine *machine, GPtrArray *recurrences,
     for (unsigned i = 0; i < recurrences->len; i++) {
         struct ccl_recurrence *recurrence = recurrences->pdata[i];
 
-        if (recurrence->is_irregular)
-            recurrence->closed = ccl_recurrence_unknown(machine, recurrence,
-                                                        inputs_of(machine, recurrence, unsolved, &generic));
+        if (recurrence->is_irregular) /* the host has no threads to tell apart */
+            recurrence->closed =
+                ccl_recurrence_unknown(machine, recurrence,
+                                       machine->behaviour ? inputs_of(machine, recurrence, unsolved, &generic)
+                                                          : ccl_number(machine, 0));
     }
     ccl_substitution_clear(&generic);
 }
