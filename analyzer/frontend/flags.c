@@ -123,6 +123,27 @@ static void add_forced_include(struct reader reader, const char *name)
                     g_strdup(g_file_test(path, G_FILE_TEST_EXISTS) ? path : name));
 }
 
+/* nvcc takes a list here too. A comma stays if it is escaped, quoted or in parentheses, or no name follows.
+ */
+static void add_macros(GPtrArray *macros, const char *flag, const char *list)
+{
+    GString *macro = g_string_new(flag);
+    bool is_quoted = false;
+    int depth = 0;
+
+    for (const char *c = list; *c; c++) {
+        is_quoted ^= *c == '"';
+        depth += (*c == '(') - (*c == ')');
+        if (*c == ',' && !is_quoted && !depth && (g_ascii_isalpha(c[1]) || c[1] == '_')) {
+            g_ptr_array_add(macros, g_strdup(macro->str));
+            g_string_assign(macro, flag);
+        } else {
+            g_string_append_c(macro, *(c += *c == '\\' && c[1] == ','));
+        }
+    }
+    g_ptr_array_add(macros, g_string_free(macro, FALSE));
+}
+
 static bool apply(struct reader reader, enum meaning meaning, const char *value)
 {
     struct ccl_flags *flags = reader.flags;
@@ -134,7 +155,7 @@ static bool apply(struct reader reader, enum meaning meaning, const char *value)
     else if (meaning == FORCED)
         add_forced_include(reader, value);
     else if (meaning == DEFINE || meaning == UNDEFINE)
-        g_ptr_array_add(flags->macros, g_strconcat(meaning == DEFINE ? "-D" : "-U", value, NULL));
+        add_macros(flags->macros, meaning == DEFINE ? "-D" : "-U", value);
     else if (meaning == STANDARD)
         flags->standard = strstr(value, "++2") ? 20 : 17;
     else if (arch && (!flags->arch || arch < flags->arch))

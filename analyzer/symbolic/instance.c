@@ -53,7 +53,8 @@ static void bind_lanes(struct ccl_instance *instance)
     for (int axis = 0, step = 1; axis < 3; step *= instance->block[axis++]) {
         ccl_value index = ccl_value_floor_div(pool, rank, step);
 
-        if (step * instance->block[axis] < n_threads)
+        /* The lanes that a partial warp lacks stay in range too, since conditions have relied on it. */
+        if (step * instance->block[axis] < n_threads || n_threads % CCL_WARP_SIZE)
             index = ccl_value_floor_mod(pool, index, instance->block[axis]);
         if (instance->block[axis] > 1)
             ccl_substitution_bind(&instance->lanes, instance->thread_index[axis], index);
