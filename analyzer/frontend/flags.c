@@ -59,6 +59,7 @@ struct ccl_flags *ccl_flags_new(void)
     flags->system_folders = g_ptr_array_new_with_free_func(g_free);
     flags->forced_includes = g_ptr_array_new_with_free_func(g_free);
     flags->macros = g_ptr_array_new_with_free_func(g_free);
+    flags->code_options = g_ptr_array_new_with_free_func(g_free);
     return flags;
 }
 
@@ -70,6 +71,7 @@ void ccl_flags_free(struct ccl_flags *flags)
     g_ptr_array_unref(flags->system_folders);
     g_ptr_array_unref(flags->forced_includes);
     g_ptr_array_unref(flags->macros);
+    g_ptr_array_unref(flags->code_options);
     g_free(flags);
 }
 
@@ -175,9 +177,21 @@ static const char *match(const struct option *option, char *const **word)
     return *rest == '=' ? rest + 1 : option->joins ? rest : NULL;
 }
 
+static void note_code_option(struct ccl_flags *flags, char *const *word)
+{
+    if (g_regex_match_simple("^--?(fmad|ftz|prec-div|prec-sqrt|ccbin|compiler-bindir)$", *word, 0, 0) &&
+        word[1])
+        g_ptr_array_add(flags->code_options, g_strconcat(*word, "=", word[1], NULL));
+    else if (g_regex_match_simple("^--?((fmad|ftz|prec-div|prec-sqrt|ccbin|compiler-bindir)=|use_fast_math$|"
+                                  "restrict$|allow-unsupported-compiler$)",
+                                  *word, 0, 0))
+        g_ptr_array_add(flags->code_options, g_strdup(*word));
+}
+
 static bool add_words(struct reader reader, char *const *words)
 {
     for (char *const *word = words; *word; word++) {
+        note_code_option(reader.flags, word);
         for (const struct option *option = options; option < options + G_N_ELEMENTS(options); option++) {
             const char *value = match(option, &word);
 

@@ -7,8 +7,9 @@
 struct ccl_flags {
     GPtrArray *include_folders, *system_folders, *forced_includes; /* absolute paths */
     GPtrArray *macros;                                             /* "-DNAME=VALUE" and "-UNAME", in order */
-    int standard;                                                  /* 17, 20, ...; 0 if not given */
-    int arch;                                                      /* 80 for sm_80, the lowest given; or 0 */
+    GPtrArray *code_options; /* nvcc's options that change the device code, such as "-use_fast_math" */
+    int standard;            /* 17, 20, ...; 0 if not given */
+    int arch;                /* 80 for sm_80, the lowest given; or 0 */
 };
 
 struct ccl_flags *ccl_flags_new(void);

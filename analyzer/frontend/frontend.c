@@ -56,6 +56,8 @@ struct ccl_program *ccl_frontend_read(const struct ccl_input *input, GError **er
     lower_host_roots(lowering, true);
     ccl_guess_instantiations(lowering, parser);
     ccl_find_lost_kernels(lowering);
+    if (input->wants_outline)
+        ccl_outline_read(lowering);
     if (lowering->is_too_deep) {
         g_set_error(error, CCL_FRONTEND_ERROR, 0, "its code nests more than %d deep", CCL_MAX_NESTING);
         g_clear_pointer(&program, ccl_program_free);

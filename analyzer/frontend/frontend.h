@@ -14,7 +14,7 @@ struct ccl_input {
     const struct ccl_flags *flags;
     const struct ccl_toolkit *toolkit;
     int arch;
-    bool uses_cache;
+    bool uses_cache, wants_outline;
     char *const *reported_folders; /* absolute; headers elsewhere are followed but not reported on */
 };
 

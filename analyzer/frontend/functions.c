@@ -75,6 +75,8 @@ static struct ccl_function *new_function(struct ccl_lowering *lowering, CXCursor
     function->leads_to_launch = definition && definition->leads_to_launch;
     function->is_called = definition && definition->callers->len;
     function->max_threads = function->is_kernel ? max_threads_of(lowering, cursor) : 0;
+    if (function->is_kernel && lowering->input->wants_outline)
+        function->address = ccl_outline_spell_address(lowering, cursor);
     function->index = lowering->program->functions->len;
     g_ptr_array_add(lowering->program->functions, function);
     return function;

@@ -116,6 +116,13 @@ static ccl_expr as_record(struct ccl_lowering *lowering, const struct ccl_call_s
                : NULL;
 }
 
+/* On the host, an assertion limits the arguments of the launches after it. */
+static ccl_expr as_failed_assertion(struct ccl_lowering *lowering, const struct ccl_call_site *site,
+                                    G_GNUC_UNUSED int detail)
+{
+    return as_intrinsic(lowering, site, lowering->scope->is_device ? CCL_INTRINSIC_PURE : CCL_INTRINSIC_EXIT);
+}
+
 /* cudaMalloc(&pointer, bytes), which is taken to succeed; "size" is the position of the size. */
 static ccl_expr as_allocation(struct ccl_lowering *lowering, const struct ccl_call_site *site, int size)
 {
@@ -264,7 +271,7 @@ static const struct model {
     {"tex?D*", 1, as_intrinsic, CCL_INTRINSIC_FETCH},
     {"texCubemap*", 1, as_intrinsic, CCL_INTRINSIC_FETCH},
     {"printf", 0, as_intrinsic, CCL_INTRINSIC_PURE},
-    {"__assert*", 0, as_intrinsic, CCL_INTRINSIC_PURE},
+    {"__assert*", 0, as_failed_assertion, 0},
     {"free", 0, as_intrinsic, CCL_INTRINSIC_PURE},
     {"cudaFree", 0, as_intrinsic, CCL_INTRINSIC_PURE},
     {"cudaMem???Async", 0, as_intrinsic, CCL_INTRINSIC_PURE},

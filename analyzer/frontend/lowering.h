@@ -92,6 +92,10 @@ void ccl_scope_spoil(struct ccl_lowering *lowering, struct ccl_span span, const 
 /* lost.c */
 void ccl_find_lost_kernels(struct ccl_lowering *lowering);
 
+/* outline.c */
+void ccl_outline_read(struct ccl_lowering *lowering);
+const char *ccl_outline_spell_address(struct ccl_lowering *lowering, CXCursor kernel);
+
 /* survey.c */
 void ccl_survey(struct ccl_lowering *lowering);
 struct ccl_definition *ccl_survey_definition(struct ccl_lowering *lowering, CXCursor function);

@@ -12,6 +12,7 @@ struct ccl_program *ccl_program_new(void)
     program->skipped = g_ptr_array_new();
     program->errors = g_ptr_array_new();
     program->messages = g_ptr_array_new();
+    program->outline = g_ptr_array_new();
     return program;
 }
 
@@ -26,6 +27,7 @@ void ccl_program_free(struct ccl_program *program)
     g_ptr_array_unref(program->skipped);
     g_ptr_array_unref(program->errors);
     g_ptr_array_unref(program->messages);
+    g_ptr_array_unref(program->outline);
     ccl_arena_free(program->arena);
     g_free(program);
 }

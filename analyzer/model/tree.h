@@ -165,6 +165,7 @@ struct ccl_function {
     int max_threads; /* from __launch_bounds__, or 0 */
     /* For a template that nothing instantiates: the instantiations we made up share one "guess_group". */
     const char *guess_group;
+    const char *address; /* with an outline: C++ for a pointer to this kernel, valid at the end of the file */
 };
 
 /* A kernel that could not be lowered at all. */
@@ -182,6 +183,7 @@ struct ccl_program {
     GPtrArray *skipped;    /* struct ccl_skipped_kernel */
     GPtrArray *errors;     /* strings: every error that libclang found, with its place */
     GPtrArray *messages;   /* strings: missing headers and what to do about them */
+    GPtrArray *outline;    /* struct ccl_declaration, if the input asked for them */
 };
 
 struct ccl_program *ccl_program_new(void);

@@ -133,11 +133,11 @@ static void add_once(GPtrArray *array, void *item)
         g_ptr_array_add(array, item);
 }
 
-static GPtrArray *reachable_functions(const struct ccl_ptx_module *module, struct function *kernel)
+GPtrArray *ccl_module_reachable(const struct ccl_ptx_module *module, const struct function *kernel)
 {
     GPtrArray *reached = g_ptr_array_new();
 
-    g_ptr_array_add(reached, kernel);
+    g_ptr_array_add(reached, (gpointer)kernel);
     for (unsigned i = 0; i < reached->len; i++) {
         const struct function *caller = reached->pdata[i];
         for (unsigned j = 0; j < caller->callees->len; j++)
@@ -153,7 +153,7 @@ static GPtrArray *reachable_functions(const struct ccl_ptx_module *module, struc
 
 static void link_kernel(struct ccl_ptx_module *module, struct function *kernel)
 {
-    g_autoptr(GPtrArray) reached = reachable_functions(module, kernel);
+    g_autoptr(GPtrArray) reached = ccl_module_reachable(module, kernel);
     struct ccl_ptx_entry *entry = &kernel->entry;
 
     for (unsigned i = 0; i < reached->len; i++) {

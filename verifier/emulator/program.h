@@ -203,6 +203,9 @@ void ccl_module_add_file(struct ccl_ptx_module *module, uint32_t number, const c
 /* Work out what each kernel inherits from its callees. */
 void ccl_module_link(struct ccl_ptx_module *module);
 
+/* The kernel and every function that it may call. The caller frees the array. */
+GPtrArray *ccl_module_reachable(const struct ccl_ptx_module *module, const struct function *kernel);
+
 /* Append the user's frames of "position" to "chain", innermost first. */
 void ccl_module_locate(const struct ccl_ptx_module *module, const struct position *position,
                        struct ccl_emu_chain *chain);

@@ -181,3 +181,21 @@ const GArray *ccl_emu_run_lines(const struct ccl_emu_run *run)
 {
     return run->lines;
 }
+
+void ccl_emu_run_visit_places(const struct ccl_emu_run *run, ccl_emu_place_visitor *visit, void *data)
+{
+    const struct ccl_ptx_module *module = run->image->module;
+    const struct ccl_ptx_entry *entry = ccl_ptx_find_entry(module, ccl_emu_run_profile(run)->entry);
+    g_autoptr(GPtrArray) functions = ccl_module_reachable(module, (const struct function *)entry);
+
+    for (unsigned i = 0; i < functions->len; i++) {
+        const struct function *function = functions->pdata[i];
+        for (uint32_t pc = function->first; pc < function->end; pc++) {
+            struct ccl_emu_chain chain = {0};
+            if (instruction_at(module, pc)->flow <= FLOW_PAUSE)
+                ccl_module_locate(module, instruction_at(module, pc)->position, &chain);
+            for (size_t frame = 0; frame < chain.n_frames; frame++)
+                visit(chain.frames[frame], run->machine->executed[pc], data);
+        }
+    }
+}

@@ -60,8 +60,19 @@ bool ccl_emu_run_read(const struct ccl_emu_run *run, const char *buffer, int64_t
  * column 0, sorted by file and line. The run owns the array. */
 const GArray *ccl_emu_run_lines(const struct ccl_emu_run *run);
 
+/* Call "visit" for each instruction of the kernel and its callees, jumps aside, with its places in user code
+ * and whether it was executed. */
+typedef void ccl_emu_place_visitor(struct ccl_emu_location place, bool is_executed, void *data);
+void ccl_emu_run_visit_places(const struct ccl_emu_run *run, ccl_emu_place_visitor *visit, void *data);
+
 /* Compare what two runs wrote, bit for bit, and return whether it is the same. A buffer that only "second"
  * has is ignored; one that it lacks differs wherever "first" wrote. */
 bool ccl_emu_run_compare(const struct ccl_emu_run *first, const struct ccl_emu_run *second,
                          enum ccl_emu_compared compared, struct ccl_emu_comparison *out);
+
+/* The same, calling "visit" with the description of every element that differs. */
+typedef void ccl_emu_difference_visitor(const struct ccl_emu_comparison *difference, void *data);
+void ccl_emu_run_visit_differences(const struct ccl_emu_run *first, const struct ccl_emu_run *second,
+                                   enum ccl_emu_compared compared, ccl_emu_difference_visitor *visit,
+                                   void *data, struct ccl_emu_comparison *out);
 #endif

@@ -101,6 +101,8 @@ struct pair {
     const struct ccl_emu_run *runs[2];
     const struct region *regions[2];
     enum ccl_emu_compared compared;
+    ccl_emu_difference_visitor *visit;
+    void *data;
 };
 
 /* Without a seed that says better, an element is an aligned 4-byte integer. */
@@ -136,6 +138,7 @@ static void compare_page(const struct pair *pair, int64_t offset, struct ccl_emu
 {
     const struct page *pages[2];
     uint8_t data[2][PAGE_BYTES];
+    struct ccl_emu_comparison each = {.element_offset_bytes = offset};
 
     for (int side = 0; side < 2; side++) {
         pages[side] = find_page(pair->runs[side], pair->regions[side], offset);
@@ -146,8 +149,14 @@ static void compare_page(const struct pair *pair, int64_t offset, struct ccl_emu
         if (!((pair->compared == CCL_EMU_WRITTEN_BY_BOTH ? first & second : first | second) & TOUCH_WRITE))
             continue;
         out->n_bytes_compared++;
-        if ((data[0][i] != data[1][i] || !pair->regions[1]) && out->n_bytes_differing++ == 0)
+        if (data[0][i] == data[1][i] && pair->regions[1])
+            continue;
+        if (out->n_bytes_differing++ == 0)
             describe_difference(pair, offset + i, out);
+        if (pair->visit && offset + i >= each.element_offset_bytes + each.element_bytes) {
+            describe_difference(pair, offset + i, &each);
+            pair->visit(&each, pair->data);
+        }
     }
 }
 
@@ -185,14 +194,23 @@ static const struct region *counterpart(const struct ccl_emu_run *first, unsigne
     return NULL;
 }
 
-bool ccl_emu_run_compare(const struct ccl_emu_run *first, const struct ccl_emu_run *second,
-                         enum ccl_emu_compared compared, struct ccl_emu_comparison *out)
+void ccl_emu_run_visit_differences(const struct ccl_emu_run *first, const struct ccl_emu_run *second,
+                                   enum ccl_emu_compared compared, ccl_emu_difference_visitor *visit,
+                                   void *data, struct ccl_emu_comparison *out)
 {
     *out = (struct ccl_emu_comparison){0};
     for (unsigned i = 0; i < first->regions->len; i++)
         compare_buffer(&(struct pair){{first, second},
                                       {first->regions->pdata[i], counterpart(first, i, second)},
-                                      compared},
+                                      compared,
+                                      visit,
+                                      data},
                        out);
+}
+
+bool ccl_emu_run_compare(const struct ccl_emu_run *first, const struct ccl_emu_run *second,
+                         enum ccl_emu_compared compared, struct ccl_emu_comparison *out)
+{
+    ccl_emu_run_visit_differences(first, second, compared, NULL, NULL, out);
     return out->n_bytes_differing == 0;
 }
