@@ -12,6 +12,9 @@ static const struct mistake {
     {"binary file", LIST("binary.cu"), "binary.cu: *binary*"},
     {"UTF-16 file", LIST("wide.cu"), "wide.cu: *UTF-16*"},
     {"no kernel parses", LIST("broken.cu"), "broken.cu: *undeclared*"},
+    {"unterminated comment", LIST("comment.cu"), "comment.cu: *line 1*"},
+    {"pasted colour codes", LIST("colours.cu"), "colours.cu: *line *"},
+    {"condition that does not parse", LIST("condition.cu"), "condition.cu: *line 1*"},
     {"unknown option", LIST("--frobnicate", "good.cu"), "*--frobnicate*"},
     {"option without its value", LIST("good.cu", "--block"), "*--block*"},
     {"unknown format", LIST("--format", "xml", "good.cu"), "*`xml`*text, gcc, json*"},
@@ -43,6 +46,9 @@ static void write_inputs(void)
 
     write_text("good.cu", COALESCED_KERNEL);
     write_text("broken.cu", KERNEL("k", "undeclared"));
+    write_text("comment.cu", "/* never closed\n" STRIDED_KERNEL);
+    write_text("colours.cu", "\033[31m// pasted\033[0m\n" STRIDED_KERNEL);
+    write_text("condition.cu", "#if VERSION_AT_LEAST(2, 0)\n" STRIDED_KERNEL "#endif\n");
     write_bytes("binary.cu", binary, sizeof binary - 1);
     write_bytes("wide.cu", wide, sizeof wide - 1);
     write_text("notes/plan.txt", "Buy a GPU.\n");
