@@ -101,20 +101,21 @@ static json_t *gather_records(struct run *run)
     return result;
 }
 
-/* All records count as the first file's. It has not failed if its kernels merely did not run. */
+/* Kernels and their findings are the whole program's, so messages stand with its first file. */
 static json_t *make_report(struct run *run)
 {
-    json_auto_t *results = json_object();
+    json_auto_t *files = json_object(), *records = gather_records(run);
 
     for (unsigned i = 0; i < run->inputs->files->len; i++) {
-        g_autofree char *key =
-            g_utf8_make_valid(((struct ccl_file *)run->inputs->files->pdata[i])->shown, -1);
+        g_autofree char *key = g_utf8_make_valid(((struct ccl_file *)run->inputs->files->pdata[i])->shown, -1);
 
-        json_object_set_new(results, key, i ? json_null() : gather_records(run));
+        json_object_set_new(files, key, json_null());
     }
-    json_t *report = ccl_merge_results(results), *first = json_array_get(json_object_get(report, "files"), 0);
+    json_t *report = ccl_merge_results(files), *first = json_array_get(json_object_get(report, "files"), 0);
 
-    if (g_str_equal(ccl_json_string(first, "status"), "failed"))
+    json_object_update_existing(report, records);
+    json_object_update_existing(first, records);
+    if (json_array_size(json_object_get(report, "skipped")))
         json_object_set_new(first, "status", json_string("partial"));
     json_object_set_new(report, "program",
                         json_pack("{si so}", "exit_status", run->outcome.exit_status, "signal",

@@ -36,6 +36,8 @@ static const char *message_of(struct ccl_trace_model *model, const struct ccl_tr
 
         g_string_replace(text, fault->other.file, shown, 1);
     }
+    if (fault->location.line && !ccl_trace_span_is_reported(ccl_trace_model_span(model, fault->location)))
+        g_string_append_printf(text, " (at %s:%u)", fault->location.file, fault->location.line);
     return ccl_arena_printf(model->arena, "%s", text->str);
 }
 

@@ -3,7 +3,7 @@
 #define CCL_CLI_TRACE_REPORT_H
 #include "cli/trace_model.h"
 
-/* Return "kernels", "findings", "skipped" and "messages", as linting a file does. "names" is
+/* Return "kernels", "findings", "skipped" and "messages", for a report and its first file. "names" is
  * NULL-terminated, or NULL for all kernels. */
 json_t *ccl_trace_report(struct ccl_trace_model *model, const struct ccl_emu_results *results,
                          char *const *names);

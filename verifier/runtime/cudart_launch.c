@@ -9,7 +9,8 @@
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the names are the toolkit's. */
 
-enum { DEFAULT_SHARED_BYTES = 48 * 1024, MAX_NESTED_LAUNCHES = 16, ATTRIBUTE_MAX_DYNAMIC_SHARED = 8 };
+enum { DEFAULT_SHARED_BYTES = 48 * 1024, MAX_NESTED_LAUNCHES = 16 };
+enum { ATTRIBUTE_CLUSTER_SHAPE = 4, ATTRIBUTE_MAX_DYNAMIC_SHARED = 8 };
 
 /* A whole program may be long, but no one block of it should be. */
 #define MAX_BLOCK_STEPS UINT64_C(1000000000)
@@ -213,5 +214,32 @@ EXPORT int cudaLaunchKernel(const void *host, struct ccl_xyz grid, struct ccl_xy
 ALIAS(cudaLaunchKernel_ptsz, cudaLaunchKernel);
 ALIAS(__cudaLaunchKernel, cudaLaunchKernel);
 ALIAS(__cudaLaunchKernel_ptsz, cudaLaunchKernel);
+
+/* cudaLaunchConfig_t. Of its attributes, only a cluster's shape changes what a kernel computes. */
+struct launch_config {
+    struct configuration configuration;
+    const struct launch_attribute {
+        int id;
+        _Alignas(8) struct ccl_xyz cluster;
+        char other_values[52];
+    } *attributes;
+    unsigned n_attributes;
+};
+
+EXPORT int cudaLaunchKernelExC(const struct launch_config *config, const void *host, void **arguments)
+{
+    const struct configuration *shape = &config->configuration;
+
+    for (unsigned i = 0; i < config->n_attributes; i++) {
+        const struct launch_attribute *attribute = &config->attributes[i];
+        if (attribute->id == ATTRIBUTE_CLUSTER_SHAPE &&
+            attribute->cluster.x * attribute->cluster.y * attribute->cluster.z > 1) {
+            fputs("trace: the emulator does not support clusters of blocks\n", stderr);
+            exit(EXIT_FAILURE);
+        }
+    }
+    return cudaLaunchKernel(host, shape->grid, shape->block, arguments, shape->shared_bytes);
+}
+ALIAS(cudaLaunchKernelExC_ptsz, cudaLaunchKernelExC);
 
 /* NOLINTEND(bugprone-reserved-identifier) */

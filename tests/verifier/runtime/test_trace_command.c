@@ -113,6 +113,7 @@ static void each_ending_has_its_exit_status(void **state G_GNUC_UNUSED)
         {"endings.cu -- -DENDING=unsupported", 2, "`allocate` was skipped", "the run is incomplete"},
         {"endings.cu -- -DENDING=vanish", 2, "0 analyzed", "nothing was measured"},
         {"endings.cu -- -DENDING=endless", 2, "`spin` was skipped", "step budget"},
+        {"endings.cu --format gcc -- -DENDING=stray", 1, "(at /nowhere/generated.cu:1) [runtime-fault]", ""},
         {"absent.cu", 2, "", "absent.cu: trace needs source files, and this is missing"},
         {"", 2, "", "trace needs the source files"},
     };

@@ -63,7 +63,8 @@ int main(int argc, char **argv)
         demo::gather<float, 3><<<1, 32>>>(a, index, out);
     rows<<<1, 32>>>(a, a, out);
     lengths<<<1, 32>>>((float3 *)a, index, out);
-    flip<<<1, 32>>>(out);
+    cudaLaunchConfig_t one_warp = {dim3(1), dim3(32)};
+    cudaLaunchKernelEx(&one_warp, flip, out);
     unparsed<<<1, 32>>>(out);
     return cudaDeviceSynchronize();
 }

@@ -21,6 +21,8 @@ int unsupported(float *a) { return allocate<<<1, 1>>>((void **)a), 0; }
 int endless(float *a) { return spin<<<1, 1>>>(a), 0; }
 int succeed(float *) { return 0; }
 
+int stray(float *a);
+
 int main()
 {
     float *a;
@@ -29,3 +31,7 @@ int main()
     puts("the program's own words");
     return ENDING(a);
 }
+
+#line 1 "/nowhere/generated.cu"
+__global__ void overrun(float *out) { out[64] = 0; }
+int stray(float *a) { return overrun<<<1, 1>>>(a), 0; }
