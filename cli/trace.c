@@ -107,7 +107,8 @@ static json_t *make_report(struct run *run)
     json_auto_t *files = json_object(), *records = gather_records(run);
 
     for (unsigned i = 0; i < run->inputs->files->len; i++) {
-        g_autofree char *key = g_utf8_make_valid(((struct ccl_file *)run->inputs->files->pdata[i])->shown, -1);
+        g_autofree char *key =
+            g_utf8_make_valid(((struct ccl_file *)run->inputs->files->pdata[i])->shown, -1);
 
         json_object_set_new(files, key, json_null());
     }

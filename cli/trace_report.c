@@ -32,7 +32,8 @@ static json_t *record_kernel(const struct ccl_inputs *inputs, const struct ccl_t
     return record;
 }
 
-/* Two sources may include one header. Take "record", and add it unless one at its place has the same "key". */
+/* Two sources may include one header. Take "record", and add it unless one at its place has the same "key".
+ */
 static bool add_once(json_t *records, json_t *record, const char *key)
 {
     const char *const keys[] = {"line", "column", "file", key};
@@ -40,8 +41,8 @@ static bool add_once(json_t *records, json_t *record, const char *key)
     for (size_t i = 0; i < json_array_size(records); i++) {
         size_t k = 0;
 
-        while (k < G_N_ELEMENTS(keys) &&
-               json_equal(json_object_get(json_array_get(records, i), keys[k]), json_object_get(record, keys[k])))
+        while (k < G_N_ELEMENTS(keys) && json_equal(json_object_get(json_array_get(records, i), keys[k]),
+                                                    json_object_get(record, keys[k])))
             k++;
         if (k == G_N_ELEMENTS(keys)) {
             json_decref(record);
@@ -84,14 +85,15 @@ static void add_findings(struct ccl_trace_model *model, const GPtrArray *kernels
     ccl_report_free(report);
 }
 
-static void add_skipped(const struct ccl_trace_model *model, json_t *result, const struct ccl_function *kernel,
-                        const char *reason)
+static void add_skipped(const struct ccl_trace_model *model, json_t *result,
+                        const struct ccl_function *kernel, const char *reason)
 {
     struct ccl_skipped_kernel skipped = {kernel->name, reason, kernel->name_span};
 
     if (add_once(json_object_get(result, "skipped"), ccl_record_skipped(model->inputs, &skipped), "name"))
-        json_array_append_new(json_object_get(result, "messages"),
-                              ccl_json_take_text(g_strdup_printf("`%s` was skipped: %s", kernel->name, reason)));
+        json_array_append_new(
+            json_object_get(result, "messages"),
+            ccl_json_take_text(g_strdup_printf("`%s` was skipped: %s", kernel->name, reason)));
 }
 
 static void add_kernel(const struct ccl_trace_model *model, const struct ccl_traced_kernel *kernel,

@@ -4,6 +4,11 @@
 #define STORE_OWN "st.shared.u32 [%s], %t;"
 #define LOAD_LANE "xor.b32 %r1, %s, 4; ld.shared.u32 %r2, [%r1];"
 #define LOAD_WARP "xor.b32 %r1, %s, 128; ld.shared.u32 %r2, [%r1];"
+/* Threads whose numbers agree in the bits of "mask" read one word; then "writer" alone writes its own. */
+#define SHARE_THEN_WRITE(mask, order, writer)                                                                \
+    STORE_OWN "bar.sync 0; and.b32 %r1, %t, " #mask "; mov.u32 %r2, tile; mad.lo.u32 %r1, %r1, 4, %r2;"      \
+              "ld.shared.u32 %r2, [%r1];" order "setp.eq.u32 %p0, %t, " #writer                              \
+              "; @%p0 st.shared.u32 [%r1], 777;"
 #define FIRST_WARP "setp.lt.u32 %p0, %t, 32;"
 #define COPY "cp.async.ca.shared.global [%s], [%in], 4; cp.async.commit_group;"
 #define MBARRIER(count)                                                                                      \
@@ -24,6 +29,12 @@ static const struct example {
     const char *faults;
     enum ccl_emu_status status;
 } examples[] = {
+    {SHARE_THEN_WRITE(15, "", 3), 1, 32, "race ", CCL_EMU_FINISHED},
+    {SHARE_THEN_WRITE(15, "", 19), 1, 32, "race ", CCL_EMU_FINISHED},
+    {SHARE_THEN_WRITE(16, "", 0), 1, 32, "race ", CCL_EMU_FINISHED},
+    {SHARE_THEN_WRITE(16, "", 31), 1, 32, "race ", CCL_EMU_FINISHED},
+    {SHARE_THEN_WRITE(15, "bar.warp.sync -1;", 19), 1, 32, "", CCL_EMU_FINISHED},
+    {SHARE_THEN_WRITE(15, "bar.warp.sync -1;", 63), 1, 64, "race ", CCL_EMU_FINISHED},
     {STORE_OWN LOAD_LANE, 1, 32, "race ", CCL_EMU_FINISHED},
     {STORE_OWN "bar.warp.sync -1;" LOAD_LANE, 2, 64, "", CCL_EMU_FINISHED},
     {STORE_OWN "bar.warp.sync -1;" LOAD_WARP, 1, 64, "race ", CCL_EMU_FINISHED},

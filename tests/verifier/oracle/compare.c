@@ -140,9 +140,12 @@ static void compare_kernel(struct ccl_trace_model *model, const struct ccl_emu_p
     struct ccl_traced_kernel *kernel = ccl_traced_kernel_new(model, profile);
     g_autoptr(GHashTable) sums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
-    if (profile->status != CCL_EMU_FINISHED || !kernel->facts.launches->len) {
-        printf("%s: %s\n", profile->entry, profile->reason ? profile->reason : "its launch was not analyzed");
+    if (profile->status != CCL_EMU_FINISHED || !kernel->modelled) {
+        printf("%s: %s\n", profile->entry, profile->reason ? profile->reason : "it was not analyzed");
         agreement->n_different++;
+    } else if (!kernel->facts.launches->len) { /* its block's shape is known only at run time */
+        agreement->n_inexact += kernel->modelled->traffic->len;
+        agreement->n_kernels++;
     } else {
         add_counters(sums, model, kernel);
         add_launches(sums, kernel);
