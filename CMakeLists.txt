@@ -42,6 +42,7 @@ endif()
 
 if(CCL_WITH_ANALYZER)
     add_subdirectory(analyzer)
+    add_subdirectory(verifier/verify)
     add_subdirectory(rules)
     add_subdirectory(cli)
     if(CCL_TESTS)

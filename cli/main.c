@@ -9,6 +9,7 @@ static const struct command {
 } commands[] = {
     {"explain", ccl_command_explain},
     {"trace", ccl_command_trace},
+    {"verify", ccl_command_verify},
 };
 
 static enum ccl_exit_status print_version(void)

@@ -6,7 +6,7 @@ enum { MIN_ARCH = 50 };
 
 /* Options as they were typed. */
 struct raw {
-    char *arch, *block, *format, *severity;
+    char *arch, *backend, *block, *format, *severity;
     char **params, **selected, **ignored;
 };
 
@@ -97,6 +97,15 @@ static bool take_analysis(struct ccl_options *options, const struct raw *raw, GE
     return !raw->block || ccl_hints_set_block(&options->hints, raw->block, error);
 }
 
+static bool take_backend(struct ccl_options *options, const struct raw *raw, GError **error)
+{
+    int backend = choose("back end", raw->backend ? raw->backend : "auto",
+                         (const char *const[]){"auto", "gpu", "emulator", NULL}, error);
+
+    options->backend = MAX(backend, 0);
+    return backend >= 0;
+}
+
 /* Text is taken as file names are, without conversion. */
 static bool read_words(struct ccl_options *options, struct raw *raw, char ***words, GError **error)
 {
@@ -113,6 +122,16 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
          "NAME"},
         {"arg", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->program_arguments,
          "An argument for the traced program (repeatable)", "VALUE"},
+        {"verify", 0, 0, G_OPTION_ARG_FILENAME, &raw->backend,
+         "Where kernels are verified: auto, gpu or emulator", "WHERE"},
+        {"bundle", 0, 0, G_OPTION_ARG_FILENAME, &options->bundle,
+         "verify: pack the launches into DIR, for a GPU elsewhere", "DIR"},
+        {"gpu-results", 0, 0, G_OPTION_ARG_FILENAME, &options->gpu_results,
+         "verify: read what a GPU made of that bundle", "FILE"},
+        {"any-pointers", 0, 0, G_OPTION_ARG_NONE, &options->tries_pointers,
+         "verify: also pass equal, overlapping and misaligned pointers", NULL},
+        {"allow-rounding", 0, 0, G_OPTION_ARG_NONE, &options->allows_rounding,
+         "verify: compare floating-point results up to rounding", NULL},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &raw->format, "Report format: text, gcc or json", "FORMAT"},
         {"select", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->selected, "Report only these rules", "RULES"},
         {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->ignored, "Do not report these rules", "RULES"},
@@ -136,6 +155,8 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
         "Find the memory accesses of CUDA kernels that waste bandwidth. PATH is a file, a folder, or - for\n"
         "standard input.\n\n"
         "Other commands:\n"
+        "  " CCL_PROGRAM
+        " verify OLD NEW       Check that two versions of a file's kernels compute the same\n"
         "  " CCL_PROGRAM " trace SOURCE...      Run a whole program without a GPU, and report its costs\n"
         "  " CCL_PROGRAM " explain [RULE]       A rule's page, or the list of rules");
     g_option_context_set_description(
@@ -170,9 +191,10 @@ bool ccl_options_parse(struct ccl_options *options, char **arguments, GError **e
                                     .n_jobs = (int)g_get_num_processors()};
     g_auto(GStrv) words = own_words(arguments, &options->compiler_flags);
     bool is_valid = read_words(options, &raw, &words, error) && take_reporting(options, &raw, error) &&
-                    take_analysis(options, &raw, error);
+                    take_analysis(options, &raw, error) && take_backend(options, &raw, error);
 
     g_free(raw.arch);
+    g_free(raw.backend);
     g_free(raw.block);
     g_free(raw.format);
     g_free(raw.severity);
@@ -190,6 +212,8 @@ void ccl_options_clear(struct ccl_options *options)
     g_strfreev(options->program_arguments);
     g_free(options->database_folder);
     g_free(options->dump);
+    g_free(options->bundle);
+    g_free(options->gpu_results);
     g_hash_table_unref(options->hidden_rules);
     ccl_hints_clear(&options->hints);
 }

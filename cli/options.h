@@ -2,6 +2,7 @@
 #ifndef CCL_CLI_OPTIONS_H
 #define CCL_CLI_OPTIONS_H
 #include "rules/rule.h"
+#include "verifier/verify/verify.h"
 
 #define CCL_PROGRAM "cuda-coalesce-lint"
 #define CCL_USAGE_ERROR g_quark_from_static_string("ccl-usage")
@@ -21,6 +22,9 @@ struct ccl_options {
     char **kernels;
     char **program_arguments; /* for trace */
     char *dump;
+    enum ccl_backend backend;
+    char *bundle, *gpu_results;
+    gboolean tries_pointers, allows_rounding;
     int n_jobs;
     gboolean is_strict, skips_cache, wants_version;
 };

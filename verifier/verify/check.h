@@ -1,0 +1,63 @@
+/* The state of checking one instantiation, shared by the files that take it through its steps. */
+#ifndef CCL_VERIFIER_VERIFY_CHECK_H
+#define CCL_VERIFIER_VERIFY_CHECK_H
+#include "verifier/verify/coverage.h"
+#include "verifier/verify/runs.h"
+#include "verifier/verify/verdict.h"
+
+enum ccl_result {
+    CCL_RESULT_PASSED = 1,
+    CCL_RESULT_SKIPPED, /* it says nothing either way */
+    CCL_RESULT_DOUBTFUL,
+    CCL_RESULT_TOO_LARGE,
+    CCL_RESULT_ORIGINAL_FAULTS,
+    CCL_RESULT_DECIDED, /* the verdict is set */
+};
+
+struct ccl_check {
+    const struct ccl_verify_options *options;
+    struct ccl_runs *runs;
+    struct ccl_kernel *kernel, *counterpart; /* the old and, if it is clear which, the new */
+    GPtrArray *pairings;
+    struct ccl_verdict *verdict;
+    struct ccl_coverage *coverage;
+    GHashTable *results; /* checksums of a trial's manifests -> enum ccl_result */
+    GPtrArray *passed;   /* trials in which something was written, and was the same */
+    GPtrArray *doubtful; /* trials whose sampled blocks did different parts of the work in the two versions */
+    struct ccl_verdict *old_fault; /* the latest fault of the original, as the verdict that it would be */
+    const char *unsupported;       /* what the emulator lacks, so that only a GPU can run the trials */
+    unsigned n_faulty, n_too_large, n_made;
+    bool is_probing; /* a trial counts only if it reaches more of the new code */
+};
+
+struct ccl_check *ccl_check_new(struct ccl_kernel *old_kernel, struct ccl_version *new_version,
+                                const struct ccl_verify_options *options, struct ccl_runs *runs);
+void ccl_check_free(struct ccl_check *check);
+
+/* The steps, in order. The first needs the exact builds, and the others the user's own. */
+void ccl_check_emulate(struct ccl_check *check);
+void ccl_check_own_flags(struct ccl_check *check);
+bool ccl_check_on_gpu(struct ccl_check *check, bool has_local_gpu, GError **error);
+void ccl_check_conclude(struct ccl_check *check);
+
+/* judge.c: run the new version beside a sound run of the old. */
+enum ccl_result ccl_check_judge(struct ccl_check *check, struct ccl_trial *trial,
+                                const struct ccl_emu_run *old_run, enum ccl_build_kind kind);
+
+/* attempt.c: make a recipe's trial, as large as the budget allows, and run it. */
+enum ccl_result ccl_check_attempt(struct ccl_check *check, struct ccl_pairing *pairing,
+                                  struct ccl_recipe recipe, unsigned effort);
+/* Run a doubtful trial on all its blocks, if that is affordable. */
+enum ccl_result ccl_check_settle(struct ccl_check *check, struct ccl_trial *trial);
+
+/* pointers.c: repeat a trial with pointers that overlap, or are misaligned. */
+void ccl_check_pointers(struct ccl_check *check, bool tries_overlap, bool tries_misalignment);
+
+/* Note what a GPU must allocate for the bytes that a run touched. */
+void ccl_trial_note_extents(struct ccl_trial *trial, const struct ccl_emu_run *run);
+
+static inline bool ccl_check_is_open(const struct ccl_check *check)
+{
+    return !check->verdict->reason;
+}
+#endif

@@ -1,0 +1,78 @@
+/* Summing up the trials that passed, with all that limits what they prove. */
+#include "verifier/verify/check.h"
+
+static void add_cost(struct ccl_verify_cost *sum, struct ccl_verify_cost cost)
+{
+    sum->n_sectors += cost.n_sectors;
+    sum->n_wavefronts += cost.n_wavefronts;
+}
+
+/* Sampled blocks of two grids may do different amounts of work, so they count only where there is nothing
+ * else. */
+static void add_costs(struct ccl_check *check, bool are_sampled)
+{
+    for (unsigned i = 0; i < check->passed->len; i++) {
+        const struct ccl_trial *trial = check->passed->pdata[i];
+
+        if (trial->is_sampled == are_sampled && trial->recipe.pointers.kind == CCL_POINTERS_AS_GIVEN) {
+            add_cost(&check->verdict->before, trial->costs[CCL_OLD]);
+            add_cost(&check->verdict->after, trial->costs[CCL_NEW]);
+        }
+    }
+}
+
+static void note_trial(struct ccl_verdict *verdict, const struct ccl_trial *trial)
+{
+    if (trial->is_sampled && !verdict->is_sampled)
+        ccl_verdict_note(verdict, "only sampled blocks (first, last, edges) were emulated with %s",
+                         trial->description->str);
+    if (trial->pairing->is_invented && trial->pairing->is_outermost)
+        ccl_verdict_note(verdict, "no launch in view applies, so launches were made up from its parameters");
+    if (trial->has_derived_grid)
+        ccl_verdict_note(verdict, "the grid was derived from the kernel's guards");
+    verdict->is_sampled |= trial->is_sampled;
+    verdict->is_rounded |= trial->is_rounded;
+}
+
+static void add_notes(struct ccl_check *check)
+{
+    struct ccl_verdict *verdict = check->verdict;
+
+    for (unsigned i = 0; i < check->passed->len; i++)
+        note_trial(verdict, check->passed->pdata[i]);
+    if (check->kernel->function->guess_group)
+        ccl_verdict_note(verdict, "nothing in view instantiates the template, so its arguments were made up");
+    if (check->n_too_large || check->doubtful->len)
+        ccl_verdict_note(verdict, "some launches were too large to compare");
+    if (verdict->differs_with_own_flags)
+        ccl_verdict_note(verdict,
+                         "without -fmad=false the results differ in rounding, as other products are fused");
+    if (check->unsupported)
+        ccl_verdict_note(
+            verdict,
+            "races were not checked, nor whether the changed code was reached: the emulator lacks %s",
+            check->unsupported);
+}
+
+void ccl_check_conclude(struct ccl_check *check)
+{
+    struct ccl_verdict *verdict = check->verdict;
+
+    if (ccl_check_is_open(check) && check->unsupported && !verdict->is_on_gpu)
+        ccl_verdict_set(verdict, CCL_UNSUPPORTED, "the emulator lacks %s, and no GPU ran it",
+                        check->unsupported);
+    if (!ccl_check_is_open(check))
+        return;
+    verdict->n_launches = check->passed->len;
+    add_costs(check, false);
+    if (!verdict->before.n_sectors)
+        add_costs(check, true);
+    add_notes(check);
+    ccl_verdict_set(verdict, CCL_SAME, "the results are equal %s in %u launch%s%s, %s",
+                    verdict->is_rounded ? "up to rounding" : "bit for bit", verdict->n_launches,
+                    verdict->n_launches == 1 ? "" : "es",
+                    verdict->is_sampled ? " (some on sampled blocks)" : "",
+                    !verdict->is_on_gpu    ? "emulated"
+                    : verdict->is_emulated ? "emulated and on a GPU"
+                                           : "on a GPU alone");
+}

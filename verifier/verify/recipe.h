@@ -1,0 +1,48 @@
+/* How the unknowns of a pairing get their numbers and its buffers their data, for one trial. */
+#ifndef CCL_VERIFIER_VERIFY_RECIPE_H
+#define CCL_VERIFIER_VERIFY_RECIPE_H
+#include "verifier/verify/pairing.h"
+
+/* Pointer unknowns lie this far apart, from the first multiple on. */
+#define CCL_POINTER_SPACING (INT64_C(1) << 40)
+
+enum { CCL_N_RECIPE_SIZES = 4 };
+
+/* Tried in turn if the original faults: the model may not show all that it expects of its input. */
+enum ccl_style { CCL_STYLE_PLAIN, CCL_STYLE_SMALL_INTEGERS, CCL_STYLE_DISTINCT_INTEGERS, CCL_N_STYLES };
+
+/* Buffers are numbered in the order of the old kernel's parameters. */
+struct ccl_pointer_change {
+    enum { CCL_POINTERS_AS_GIVEN, CCL_POINTERS_MISALIGNED, CCL_POINTERS_OVERLAPPING } kind;
+    unsigned moved, onto; /* a misaligned "moved" of UINT_MAX is every buffer */
+    int64_t shift_bytes;
+};
+
+struct ccl_recipe {
+    int64_t sizes[CCL_N_RECIPE_SIZES]; /* dealt out in turn */
+    int granule;                       /* they stay multiples of this when halved; 0 keeps them odd */
+    unsigned long_size;                /* 1 + the rank of the size that spans several blocks, or 0 */
+    unsigned n_halvings;
+    unsigned block_choice;
+    double phase; /* how far through the host's loops */
+    const char *forced_parameter;
+    int64_t forced_number;
+    unsigned seed;
+    enum ccl_style style;
+    bool has_special_values;
+    struct ccl_pointer_change pointers;
+    bool is_anchor; /* so ordinary that any sound kernel can run it */
+    bool is_slight; /* too small to prove much alone */
+};
+
+/* The recipes for a pairing, in order. The caller frees the array. */
+GArray *ccl_recipes_for(const struct ccl_pairing *pairing);
+
+/* Give every unknown its number. Return false if none were found that the host's guards let through. */
+bool ccl_recipe_apply(const struct ccl_recipe *recipe, struct ccl_pairing *pairing);
+
+/* solver.c: change as few numbers as it takes for the old site's conditions to hold. */
+bool ccl_pairing_solve(struct ccl_pairing *pairing);
+/* Move each counter "phase" of the way to the last iteration that the conditions allow. */
+void ccl_pairing_advance(struct ccl_pairing *pairing, double phase);
+#endif
