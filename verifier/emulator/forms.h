@@ -44,7 +44,7 @@ extern const struct form ccl_forms_integer[], ccl_forms_bits[], ccl_forms_compar
 handler ccl_ignore;
 
 /* An integer atomic or reduction: the value that replaces "old". */
-uint64_t ccl_operation_apply(enum operation operation, struct type type, uint64_t old, uint64_t operand);
+uint64_t ccl_reduction_apply(enum operation operation, struct type type, uint64_t old, uint64_t operand);
 
 /* Return the class of the type named "word", filling "out", or 0 if it names none. */
 unsigned ccl_type_parse(const char *word, struct type *out);

@@ -112,7 +112,7 @@ static uint64_t update_float(const struct instruction *in, uint64_t old, uint64_
                             flush);
 }
 
-uint64_t ccl_operation_apply(enum operation operation, struct type type, uint64_t old, uint64_t operand)
+uint64_t ccl_reduction_apply(enum operation operation, struct type type, uint64_t old, uint64_t operand)
 {
     switch (operation) {
     case OP_AND:
@@ -145,7 +145,7 @@ static uint64_t update(const struct instruction *in, uint64_t address, uint64_t 
     if (in->modifiers[MOD_OPERATION] == OP_CAS)
         return old == truncated(operand, in->type.bits) ? replacement : old;
     if (!in->type.format)
-        return ccl_operation_apply(in->modifiers[MOD_OPERATION], in->type, old, operand);
+        return ccl_reduction_apply(in->modifiers[MOD_OPERATION], in->type, old, operand);
     return update_float(in, old, operand, flush) |
            (in->type.is_pair ? update_float(in, old >> 16, operand >> 16, flush) << 16 : 0);
 }

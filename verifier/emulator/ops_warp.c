@@ -95,7 +95,7 @@ static void finish_reduction(struct warp *warp, uint32_t group)
     uint64_t total = first->value;
 
     FOR_EACH_LANE (lane, group & (group - 1))
-        total = ccl_operation_apply(first->in->modifiers[MOD_OPERATION], first->in->type, total,
+        total = ccl_reduction_apply(first->in->modifiers[MOD_OPERATION], first->in->type, total,
                                     warp->arrivals[lane].value);
     FOR_EACH_LANE (lane, group)
         *register_of(warp, lane, warp->arrivals[lane].in->operands) = total;
