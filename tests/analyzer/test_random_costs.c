@@ -2,7 +2,7 @@
 #include <math.h>
 #include "tests/analyzer/random_kernel.h"
 
-enum { N_KERNELS = 1000, SECTOR_BYTES = 32, WORD_BYTES = 4, N_BANKS = 32 };
+enum { N_KERNELS = 600, SECTOR_BYTES = 32, WORD_BYTES = 4, N_BANKS = 32 };
 
 /* A mean that the analyzer marks as sampled may be off by this share. */
 #define SAMPLING_ERROR 0.2

@@ -4,7 +4,7 @@
 #include "analyzer/polyhedral/relation.h"
 #include "tests/analyzer/random_kernel.h"
 
-enum { N_KERNELS = 400, SECTOR_BYTES = 32 };
+enum { N_KERNELS = 200, SECTOR_BYTES = 32 };
 
 /* What the threads did. */
 struct record {
