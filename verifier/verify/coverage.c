@@ -4,6 +4,7 @@
 struct place {
     struct ccl_emu_location location;
     bool is_executed;
+    bool is_in_loop_head;
 };
 
 struct side {
@@ -45,7 +46,7 @@ void ccl_coverage_free(struct ccl_coverage *coverage)
 
 static void add_place(struct ccl_emu_location location, bool is_executed, void *places)
 {
-    struct place place = {location, is_executed}, *known = g_hash_table_lookup(places, &place);
+    struct place place = {location, is_executed, false}, *known = g_hash_table_lookup(places, &place);
 
     if (known)
         known->is_executed |= is_executed;
@@ -68,7 +69,7 @@ struct growth {
 static void note_growth(struct ccl_emu_location location, bool is_executed, void *data)
 {
     struct growth *growth = data;
-    const struct place *known = g_hash_table_lookup(growth->places, &(struct place){location, false});
+    const struct place *known = g_hash_table_lookup(growth->places, &(struct place){.location = location});
 
     growth->is_found |= is_executed && known && !known->is_executed;
 }
@@ -93,6 +94,17 @@ static const char *bare_line(const struct ccl_source *source, const char *plain,
     return g_intern_string(text->str);
 }
 
+/* The compiler makes several copies of a loop's step, and may use only one. */
+static bool is_in_loop_head(const struct ccl_source *source, const char *code,
+                            struct ccl_emu_location location)
+{
+    struct ccl_span line = ccl_source_line(source, MIN(location.line, source->n_lines));
+    g_autofree char *before =
+        g_strndup(code + line.begin, MIN(MAX(location.column, 1) - 1, line.end - line.begin));
+
+    return g_regex_match_simple("\\bfor\\s*\\((?:[^()]|(\\((?:[^()]|(?1))*\\)))*$", before, G_REGEX_RAW, 0);
+}
+
 /* Map each place to the text of its line. Those in library headers are left out. */
 static GHashTable *lines_of(const struct side *side)
 {
@@ -104,11 +116,14 @@ static GHashTable *lines_of(const struct side *side)
         const struct ccl_source *source = sources->pdata[i];
         struct ccl_text text = ccl_text_scan(source);
 
-        for (const GList *entry = places; entry; entry = entry->next)
-            if (g_str_equal(((const struct place *)entry->data)->location.file, source->path))
-                g_hash_table_insert(lines, entry->data,
-                                    (gpointer)bare_line(source, text.plain,
-                                                        ((const struct place *)entry->data)->location.line));
+        for (const GList *entry = places; entry; entry = entry->next) {
+            struct place *place = entry->data;
+
+            if (!g_str_equal(place->location.file, source->path))
+                continue;
+            place->is_in_loop_head = is_in_loop_head(source, text.code, place->location);
+            g_hash_table_insert(lines, place, (gpointer)bare_line(source, text.plain, place->location.line));
+        }
         ccl_text_clear(&text);
     }
     return lines;
@@ -163,7 +178,7 @@ struct ccl_emu_location ccl_coverage_first_missed(const struct ccl_coverage *cov
         bool is_changed =
             is_all_changed || !g_hash_table_contains(other_texts, g_hash_table_lookup(lines, place));
 
-        if (is_changed && !place->is_executed &&
+        if (is_changed && !place->is_executed && !place->is_in_loop_head &&
             (!first.file || place->location.line < first.line ||
              (place->location.line == first.line && place->location.column < first.column)))
             first = place->location;

@@ -71,7 +71,7 @@ static void add_cases(struct batch *batch, struct ccl_check *check)
 
     for (unsigned i = 0; i < check->passed->len; i++)
         is_exact &= !((const struct ccl_trial *)check->passed->pdata[i])->is_rounded &&
-                    !((const struct ccl_trial *)check->passed->pdata[i])->has_atomics;
+                    !((const struct ccl_trial *)check->passed->pdata[i])->has_real_atomics;
     for (unsigned i = 0; i < check->passed->len && (is_exact || check->unsupported); i++) {
         struct ccl_trial *trial = check->passed->pdata[i];
 
@@ -100,7 +100,7 @@ static void take_result(struct ccl_check *check, const struct ccl_gpu_case *gpu_
         verdict->old_ms = result->old_ms;
         verdict->new_ms = result->new_ms;
         ccl_verdict_note(verdict, "timed: %s", gpu_case->name);
-    } else if (result->status == CCL_GPU_DIFFERS) {
+    } else if (result->status == CCL_GPU_DIFFERS && result->version != CCL_GPU_OLD) {
         ccl_verdict_set(verdict, CCL_DIFFERS, "on the GPU, %s differs at byte %" PRId64 " for %s",
                         result->buffer, result->offset_bytes, gpu_case->name);
     } else if (is_fault && result->version == CCL_GPU_NEW) {

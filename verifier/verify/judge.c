@@ -154,6 +154,17 @@ static void record(const struct hearing *hearing)
     note_benign_race(hearing);
 }
 
+static bool has_real_atomics(const struct hearing *hearing)
+{
+    const struct ccl_manifest *manifest = hearing->trial->manifests[CCL_OLD];
+
+    for (size_t i = 0; i < manifest->n_buffers; i++)
+        if (manifest->buffers[i].seed.fields[0].kind < CCL_SEED_INTEGER &&
+            ccl_run_has_atomics(hearing->runs[CCL_OLD], manifest->buffers[i].name))
+            return true;
+    return false;
+}
+
 static enum ccl_result compare(const struct hearing *hearing)
 {
     struct ccl_trial *trial = hearing->trial;
@@ -175,7 +186,7 @@ static enum ccl_result compare(const struct hearing *hearing)
         return CCL_RESULT_PASSED;
     }
     trial->is_rounded = agreement.is_rounded;
-    trial->has_atomics = ccl_run_has_atomics(hearing->runs[CCL_OLD], NULL);
+    trial->has_real_atomics = has_real_atomics(hearing);
     record(hearing);
     return agreement.n_bytes_compared ? CCL_RESULT_PASSED : CCL_RESULT_SKIPPED;
 }

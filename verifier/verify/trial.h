@@ -20,9 +20,9 @@ struct ccl_trial {
     GString *description;    /* such as "rows=97, cols=45, grid 7x3, block 16x16" */
     unsigned n_new_launches; /* that the new host code makes in this one's place */
     bool has_derived_grid;
-    bool is_sampled;  /* the blocks left out would have done work */
-    bool is_rounded;  /* the results were found to agree only up to rounding */
-    bool has_atomics; /* in the old run */
+    bool is_sampled;       /* the blocks left out would have done work */
+    bool is_rounded;       /* the results were found to agree only up to rounding */
+    bool has_real_atomics; /* which a GPU may add in any order */
     int64_t largest_size;
     double n_estimated_steps; /* of the whole old grid, if it is sampled */
     struct ccl_verify_cost costs[CCL_N_SIDES];
