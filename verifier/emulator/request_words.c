@@ -38,26 +38,24 @@ static inline bool read_word(const struct reader *reader, struct page *page, uin
     return true;
 }
 
-static bool read_scattered(const struct reader *reader, const struct request *request, struct page *page,
+static bool read_scattered(struct reader reader, const struct request *request, struct page *page,
                            uint64_t *result)
 {
     const struct region *region = page->region;
+    struct memory *memory = request->warp->machine->memory;
 
-    for (int lane = 0; lane < N_LANES;) {
+    for (int lane = 0, first = 0; lane < N_LANES; lane++) {
         uint64_t address = request->addresses[lane];
         uint32_t offset = address % PAGE_BYTES;
-        if (address >> PAGE_BITS != page->number &&
-            !is_plain(page = page_at(request->warp->machine->memory, address), region))
+        if ((address >> PAGE_BITS != page->number && !is_plain(page = page_at(memory, address), region)) ||
+            offset + 4 > page->end)
             return false;
-        if (offset + 4 > page->end)
+        result[lane] = load_bytes(page->data + offset, 4);
+        if (lane + 1 < N_LANES && request->addresses[lane + 1] == address)
+            continue;
+        if (!read_word(&reader, page, offset / 4, first, lane))
             return false;
-        uint64_t value = load_bytes(page->data + offset, 4);
-        int first = lane;
-        do
-            result[lane++] = value;
-        while (lane < N_LANES && request->addresses[lane] == address);
-        if (!read_word(reader, page, offset / 4, first, lane - 1))
-            return false;
+        first = lane + 1;
     }
     return true;
 }
@@ -143,7 +141,7 @@ VECTORIZED bool ccl_request_load_words(struct request *request, uint64_t *result
                    : !off_row && offset + 4 * N_LANES <= page->end
                        ? read_row(&reader, page, offset / 4, 1, result)
                    : off_base < PAGE_BYTES ? read_tile(reader, request->addresses, page, result)
-                                           : read_scattered(&reader, request, page, result);
+                                           : read_scattered(reader, request, page, result);
     if (is_read)
         ccl_tally_count(request, ALL_LANES, page->region);
     return is_read;

@@ -154,9 +154,12 @@ static void fill_field(const struct ccl_seed *seed, const struct ccl_seed_field 
         if (at >= end)
             break;
         uint64_t value = element_value(seed, field, record * field->count + i);
-        for (int64_t byte = at; byte < at + bytes; byte++, value >>= 8)
-            if (byte >= begin && byte < end)
-                out[byte - begin] = (uint8_t)value;
+        if (bytes == 4 && at >= begin && at + bytes <= end)
+            memcpy(out + (at - begin), &value, 4); /* the common case, on a little-endian host */
+        else
+            for (int64_t byte = at; byte < at + bytes; byte++, value >>= 8)
+                if (byte >= begin && byte < end)
+                    out[byte - begin] = (uint8_t)value;
     }
 }
 
