@@ -95,7 +95,9 @@ struct ccl_databases *ccl_databases_new(const char *folder, GError **error)
 {
     struct ccl_databases *databases = g_new0(struct ccl_databases, 1);
     g_autofree char *given =
-        folder ? g_build_filename(folder, g_str_has_suffix(folder, ".json") ? NULL : FILE_NAME, NULL) : NULL;
+        folder
+            ? g_build_filename(folder, g_file_test(folder, G_FILE_TEST_IS_REGULAR) ? NULL : FILE_NAME, NULL)
+            : NULL;
     g_autofree char *path = given ? g_canonicalize_filename(given, NULL) : NULL;
 
     databases->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_database);

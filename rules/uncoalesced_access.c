@@ -1,11 +1,15 @@
 #include "analyzer/polyhedral/relation.h"
 #include "rules/phrases.h"
 
+enum { MAX_OPERATIONS_FOR_ADVICE = 1500 };
+
 static bool has_sparse_footprint(const struct ccl_traffic *traffic)
 {
     if (traffic->certainty == CCL_CERTAINTY_MEASURED)
         return !traffic->is_dense;
     struct ccl_relation *relation = ccl_relation_new(traffic->instance, traffic->access);
+
+    relation->max_operations = MAX_OPERATIONS_FOR_ADVICE;
     bool is_dense, is_sparse = ccl_relation_is_dense(relation, &is_dense) == CCL_OK && !is_dense;
 
     ccl_relation_free(relation);

@@ -15,6 +15,7 @@ struct ccl_input {
     const struct ccl_toolkit *toolkit;
     int arch;
     bool uses_cache, wants_outline;
+    GHashTable *overlays;          /* absolute path -> GString, read in place of that header; may be NULL */
     char *const *reported_folders; /* absolute; headers elsewhere are followed but not reported on */
 };
 

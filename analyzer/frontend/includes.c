@@ -5,7 +5,7 @@ enum { MAX_SCANNED_FILES = 2000, MAX_SEARCHED_FOLDERS = 2000 };
 struct scan {
     const struct ccl_flags *flags;
     struct ccl_includes result;
-    GHashTable *seen;
+    GHashTable *seen, *overlays;
 };
 
 struct file {
@@ -61,7 +61,11 @@ static void scan_header(struct scan *scan, const char *folder, const char *heade
     if ((!path && depth && !is_harmless(header)) || g_hash_table_size(scan->seen) >= MAX_SCANNED_FILES ||
         !g_hash_table_add(scan->seen, g_strdup(path ? path : header)))
         return;
-    if (!path)
+    const GString *overlay = path && scan->overlays ? g_hash_table_lookup(scan->overlays, path) : NULL;
+
+    if (overlay)
+        scan_text(scan, path, overlay->str, overlay->len, depth);
+    else if (!path)
         g_string_append_printf(scan->result.libraries, "#if __has_include(<%s>)\n#include <%s>\n#endif\n",
                                header, header);
     else if (g_file_get_contents(path, &text, &n_bytes, NULL))
@@ -152,13 +156,25 @@ static void free_string(gpointer string)
     g_string_free(string, TRUE);
 }
 
+static void copy_overlay(gpointer path, gpointer text, gpointer table)
+{
+    g_hash_table_insert(table, g_strdup(path),
+                        g_string_new_len(((GString *)text)->str, (gssize)((GString *)text)->len));
+}
+
 struct ccl_includes ccl_includes_scan(const char *path, const char *text, size_t n_bytes,
-                                      const struct ccl_flags *flags)
+                                      const struct ccl_flags *flags, GHashTable *overlays)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct scan scan = {
-        flags, {g_string_new(""), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_string)}, seen};
+        flags,
+        {g_string_new(""), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_string)},
+        seen,
+        overlays};
 
+    if (overlays)
+        g_hash_table_foreach(overlays, copy_overlay, scan.result.mended);
+    g_hash_table_remove(scan.result.mended, path);
     g_hash_table_add(seen, g_strdup(path));
     for (unsigned i = 0; i < flags->forced_includes->len; i++)
         scan_header(&scan, "/", flags->forced_includes->pdata[i], 0);

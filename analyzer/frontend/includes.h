@@ -7,12 +7,13 @@ struct ccl_includes {
     /* Source that includes the library headers which the file is sure to, for precompiling. One that
      * is missed only costs time. */
     GString *libraries;
-    /* path -> GString: files with launches spelled "<< <", as Visual Studio saves them, mended in place. */
+    /* path -> GString: the overlays, and files with launches spelled "<< <", as Visual Studio saves them,
+     * mended in place. */
     GHashTable *mended;
 };
 
 struct ccl_includes ccl_includes_scan(const char *path, const char *text, size_t n_bytes,
-                                      const struct ccl_flags *flags);
+                                      const struct ccl_flags *flags, GHashTable *overlays);
 void ccl_includes_clear(struct ccl_includes *includes);
 
 /* Whether a macro is one that configures library headers, and so has to come before them. */

@@ -86,19 +86,19 @@ static ccl_expr as_atomic(struct ccl_lowering *lowering, const struct ccl_call_s
                                operands);
 }
 
-/* The value is at "index" and the lane after it. Any but a plain shuffle over the whole warp asks different
- * lanes. */
+/* The value is at "index", with the lane and the width after it. */
 static ccl_expr as_shuffle(struct ccl_lowering *lowering, const struct ccl_call_site *site, int index)
 {
-    ccl_expr width = site->n_arguments > (unsigned)index + 2 ? site->arguments[index + 2] : NULL;
-    ccl_expr operands[] = {value_of(lowering, site, index), value_of(lowering, site, index + 1),
-                           ccl_build_intrinsic(lowering, CCL_INTRINSIC_PER_THREAD, site->name, &ccl_type_int,
-                                               site->span, 0, NULL)};
-    bool is_plain = (g_str_equal(site->name, "__shfl_sync") || g_str_equal(site->name, "__shfl")) &&
-                    (!width || (width->kind == CCL_EXPR_INT && width->integer == 32));
+    bool asks_for_lane = g_str_equal(site->name, "__shfl_sync") || g_str_equal(site->name, "__shfl");
+    ccl_expr operands[] = {
+        value_of(lowering, site, index), value_of(lowering, site, index + 1),
+        !asks_for_lane ? ccl_build_intrinsic(lowering, CCL_INTRINSIC_PER_THREAD, site->name, &ccl_type_int,
+                                             site->span, 0, NULL)
+        : site->n_arguments > (unsigned)index + 2 ? value_of(lowering, site, index + 2)
+                                                  : ccl_build_int(lowering, &ccl_type_int, 32)};
 
-    return ccl_build_intrinsic(lowering, CCL_INTRINSIC_SHUFFLE, site->name, site->type, site->span,
-                               3 - is_plain, operands);
+    return ccl_build_intrinsic(lowering, CCL_INTRINSIC_SHUFFLE, site->name, site->type, site->span, 3,
+                               operands);
 }
 
 static ccl_expr as_record(struct ccl_lowering *lowering, const struct ccl_call_site *site,

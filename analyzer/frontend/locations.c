@@ -22,7 +22,13 @@ static const struct ccl_source *source_at(struct ccl_lowering *lowering, const c
             return sources->pdata[i];
     g_autofree char *text = NULL;
 
-    g_file_get_contents(path, &text, &n_bytes, NULL); /* libclang may have been given a mended copy */
+    const GString *overlay =
+        lowering->input->overlays ? g_hash_table_lookup(lowering->input->overlays, path) : NULL;
+
+    if (overlay)
+        text = g_memdup2(overlay->str, (n_bytes = overlay->len) + 1);
+    else /* libclang may have been given a mended copy */
+        g_file_get_contents(path, &text, &n_bytes, NULL);
     struct ccl_source *source = ccl_source_new(lowering->arena, path, text ? text : "", text ? n_bytes : 0);
 
     source->is_reported = is_reported(lowering->input, path);

@@ -49,14 +49,52 @@ static const char *defined_name(struct ccl_lowering *lowering, const char *text)
     return ccl_arena_printf(lowering->arena, "%s", strrchr(head, ' ') ? strrchr(head, ' ') + 1 : head);
 }
 
+static int count_in(struct ccl_span span, const char *word)
+{
+    const char *end = span.source->text + span.end;
+    int count = 0;
+
+    for (const char *at = span.source->text + span.begin; (at = g_strstr_len(at, end - at, word)); at++)
+        count++;
+    return count;
+}
+
+/* An error that hides everything up to "point": an unclosed comment, or an #if that cannot be evaluated. */
+static const struct ccl_error *find_hiding_error(struct ccl_lowering *lowering, struct ccl_span point)
+{
+    struct ccl_span before = {point.source, 0, point.begin, false};
+
+    for (const struct ccl_error *error;
+         before.begin < before.end && (error = ccl_errors_find(lowering, before));) {
+        struct ccl_span line = ccl_source_line(point.source, ccl_span_position(error->span).line);
+
+        before.begin = line.end + 1;
+        if (g_str_has_prefix(error->message, "unterminated /*") ||
+            (count_in(line, "#if") + count_in(line, "#elif") && before.begin <= before.end &&
+             count_in(before, "#if") >= count_in(before, "#endif")))
+            return error;
+    }
+    return NULL;
+}
+
 /* Comments and inactive code have no errors, so a kernel counts only with one near its head. */
 static void check_head(struct ccl_lowering *lowering, GArray *spans, struct ccl_span point)
 {
     const char *text = point.source->text + point.begin;
     struct ccl_span line = ccl_source_line(point.source, ccl_span_position(point).line);
     struct ccl_span head = {point.source, line.begin, point.begin + strcspn(text, ";{") + 1, false};
+
+    if (is_in_any(spans, point) ||
+        count_in((struct ccl_span){point.source, line.begin, point.begin, false}, "//"))
+        return;
+    while (head.begin > 0 && !strchr(";}#", point.source->text[head.begin - 1]))
+        head.begin--;
+    head.begin =
+        head.begin ? MIN(ccl_source_line(point.source, ccl_span_position(head).line).end, line.begin) : 0;
     const struct ccl_error *error = ccl_errors_find(lowering, head);
-    const char *name = error && !is_in_any(spans, point) ? defined_name(lowering, text) : NULL;
+
+    error = error ? error : find_hiding_error(lowering, point);
+    const char *name = error ? defined_name(lowering, text) : NULL;
 
     if (name) {
         struct ccl_skipped_kernel skipped = {name, ccl_error_describe(lowering, error), point};

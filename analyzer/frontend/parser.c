@@ -110,7 +110,8 @@ struct ccl_parser *ccl_parser_new(const struct ccl_input *input)
     parser->input = input;
     /* Excluding declarations of the precompiled header also makes instantiations children of the unit. */
     parser->index = clang_createIndex(1, 0);
-    parser->includes = ccl_includes_scan(input->path, input->text, input->n_bytes, input->flags);
+    parser->includes =
+        ccl_includes_scan(input->path, input->text, input->n_bytes, input->flags, input->overlays);
     parser->strings = g_string_chunk_new(1024);
     parser->arguments = g_ptr_array_new();
     parser->files = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));

@@ -46,7 +46,8 @@ enum ccl_intrinsic {
     CCL_INTRINSIC_PER_THREAD, /* may give each thread anything */
     CCL_INTRINSIC_PER_WARP,   /* gives all lanes one value: votes, reductions */
     CCL_INTRINSIC_FETCH,      /* reads a texture or a surface */
-    CCL_INTRINSIC_SHUFFLE,    /* (value, source lane) */
+    CCL_INTRINSIC_SHUFFLE,    /* (value, source lane, width); the width is not a number unless lanes ask for a
+                                 lane */
     CCL_INTRINSIC_BARRIER,
     CCL_INTRINSIC_ATOMIC,   /* (place, operands...) */
     CCL_INTRINSIC_COPY,     /* (to, from, bytes) */

@@ -76,6 +76,8 @@ struct ccl_behaviour *ccl_behaviour_new(struct ccl_pool *pool, const struct ccl_
     behaviour->accesses = g_ptr_array_new();
     behaviour->barriers = g_ptr_array_new();
     behaviour->names = g_hash_table_new(NULL, NULL);
+    behaviour->values = ccl_pool_is_general(pool) ? g_hash_table_new(NULL, NULL) : NULL;
+    behaviour->iterations = ccl_pool_is_general(pool) ? g_hash_table_new(NULL, NULL) : NULL;
     for (unsigned builtin = 0; builtin < CCL_N_BUILTINS; builtin++)
         for (unsigned axis = 0; axis < 3; axis++)
             behaviour->builtins[builtin][axis] = new_builtin(pool, builtin, axis);
@@ -95,6 +97,8 @@ void ccl_behaviour_free(struct ccl_behaviour *behaviour)
     g_ptr_array_unref(behaviour->accesses);
     g_ptr_array_unref(behaviour->barriers);
     g_hash_table_unref(behaviour->names);
+    g_clear_pointer(&behaviour->values, g_hash_table_unref);
+    g_clear_pointer(&behaviour->iterations, g_hash_table_unref);
     g_free(behaviour);
 }
 

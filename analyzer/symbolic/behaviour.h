@@ -52,6 +52,15 @@ struct ccl_barrier {
     const struct ccl_call *call;
 };
 
+/* An arbitrary iteration of a loop. */
+struct ccl_iteration {
+    ccl_value counter;
+    const struct ccl_path *path; /* at the top of the body */
+    const char *const *carried;  /* the variables from outside that it changes; "" for one with no name */
+    unsigned n_carried;
+    bool has_exit; /* a break or a return */
+};
+
 struct ccl_behaviour {
     const struct ccl_function *kernel;
     struct ccl_pool *pool;
@@ -61,7 +70,10 @@ struct ccl_behaviour {
     GPtrArray *parameters;   /* a symbol for each leaf of each parameter */
     GPtrArray *accesses, *barriers;
     GHashTable *names; /* value -> the first variable that held it */
-    const char *error; /* why the kernel could not be followed to its end */
+    /* Only in a general pool, and only for the kernel's own text: */
+    GHashTable *values;     /* expression -> value */
+    GHashTable *iterations; /* loop -> struct ccl_iteration */
+    const char *error;      /* why the kernel could not be followed to its end */
 };
 
 struct ccl_launch {

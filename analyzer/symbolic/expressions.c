@@ -214,14 +214,29 @@ static ccl_value function_address(struct ccl_machine *machine, const struct ccl_
     return address;
 }
 
-ccl_value ccl_evaluate(struct ccl_machine *machine, const struct ccl_expr *expr)
+static ccl_value evaluate_integer(struct ccl_machine *machine, const struct ccl_expr *expr)
+{
+    g_autofree char *text =
+        ccl_pool_is_general(machine->pool) && expr->span.source ? ccl_span_text(expr->span) : NULL;
+    bool is_named = text && (g_ascii_isalpha(*text) || *text == '_') && !g_str_equal(text, "true") &&
+                    !g_str_equal(text, "false");
+
+    if (!is_named || expr->type->kind == CCL_TYPE_POINTER)
+        return ccl_number(machine, expr->integer);
+    ccl_value constant =
+        ccl_pool_constant(machine->pool, text, expr->type->kind == CCL_TYPE_BOOL ? 0 : expr->integer);
+
+    return ccl_arithmetic_convert(machine, constant, &ccl_type_long, expr->type);
+}
+
+static ccl_value evaluate_node(struct ccl_machine *machine, const struct ccl_expr *expr)
 {
     const struct ccl_expr *first = expr->n_operands ? expr->operands[0] : expr;
 
     machine->n_steps++;
     switch (expr->kind) {
     case CCL_EXPR_INT:
-        return ccl_number(machine, expr->integer);
+        return evaluate_integer(machine, expr);
     case CCL_EXPR_REAL:
         return ccl_number(machine, ccl_real_bits(expr->real));
     case CCL_EXPR_BUILTIN:
@@ -258,4 +273,13 @@ ccl_value ccl_evaluate(struct ccl_machine *machine, const struct ccl_expr *expr)
     default: /* a place whose value is not used */
         return ccl_evaluate_address(machine, expr);
     }
+}
+
+ccl_value ccl_evaluate(struct ccl_machine *machine, const struct ccl_expr *expr)
+{
+    ccl_value value = evaluate_node(machine, expr);
+
+    if (machine->behaviour && machine->behaviour->values && !machine->n_mutes && !machine->call)
+        g_hash_table_insert(machine->behaviour->values, (gpointer)expr, (gpointer)value);
+    return value;
 }

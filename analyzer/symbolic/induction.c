@@ -205,11 +205,14 @@ static void solve_irregular(struct ccl_machine *machine, GPtrArray *recurrences,
     for (unsigned i = 0; i < recurrences->len; i++) {
         struct ccl_recurrence *recurrence = recurrences->pdata[i];
 
-        if (recurrence->is_irregular) /* the host has no threads to tell apart */
-            recurrence->closed =
-                ccl_recurrence_unknown(machine, recurrence,
-                                       machine->behaviour ? inputs_of(machine, recurrence, unsolved, &generic)
-                                                          : ccl_number(machine, 0));
+        if (!recurrence->is_irregular)
+            continue;
+        /* The host has no threads to tell apart, and a proof must not take the value for invariant. */
+        ccl_value inputs = machine->behaviour ? inputs_of(machine, recurrence, unsolved, &generic) : NULL;
+
+        recurrence->closed = ccl_recurrence_unknown(
+            machine, recurrence,
+            ccl_value_mix(machine->pool, inputs, ccl_pool_is_general(machine->pool) ? counter : NULL));
     }
     ccl_substitution_clear(&generic);
 }

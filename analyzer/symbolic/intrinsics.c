@@ -1,7 +1,7 @@
 /* Calls whose bodies we do not read: CUDA's built-in functions, and code that is out of view. */
 #include "analyzer/symbolic/machine.h"
 
-enum { MAX_COPY_ALIGN_BYTES = 16 };
+enum { MAX_COPY_ALIGN_BYTES = 16, WARP_SIZE = 32 };
 
 static ccl_value digest_operands(struct ccl_machine *machine, const struct ccl_expr *call, unsigned first)
 {
@@ -129,13 +129,45 @@ static ccl_value evaluate_copy(struct ccl_machine *machine, const struct ccl_exp
     return target;
 }
 
+/* What "value" is in lane "source" of the thread's group of "width" lanes. */
+static ccl_value in_other_lane(struct ccl_machine *machine, ccl_value value, ccl_value source, int64_t width)
+{
+    struct ccl_pool *pool = machine->pool;
+    const ccl_value *index = machine->behaviour->builtins[CCL_THREAD_INDEX],
+                    *extent = machine->behaviour->builtins[CCL_BLOCK_DIM];
+    ccl_value rank = index[2];
+    struct ccl_substitution moved = ccl_substitution_new(pool, CCL_HAS_THREAD);
+
+    for (int axis = 1; axis >= 0; axis--)
+        rank = ccl_value_add(pool, ccl_value_mul(pool, rank, extent[axis]), index[axis]);
+    rank = ccl_value_add_scaled(pool, ccl_value_floor_mod(pool, source, width), width,
+                                ccl_value_floor_div(pool, rank, width));
+    for (int axis = 0; axis < 3; axis++) {
+        ccl_substitution_bind(&moved, index[axis],
+                              ccl_value_make(pool, CCL_VALUE_MOD, rank, extent[axis], NULL));
+        rank = ccl_value_make(pool, CCL_VALUE_DIV, rank, extent[axis], NULL);
+    }
+    value = ccl_substitute(&moved, value);
+    ccl_substitution_clear(&moved);
+    return value;
+}
+
 /* Lanes agree on a shuffle's result if they ask the same lane, or if they all held the same value. */
 static ccl_value evaluate_shuffle(struct ccl_machine *machine, const struct ccl_expr *call)
 {
-    ccl_value value = ccl_evaluate(machine, call->operands[0]), lane = digest_operands(machine, call, 1);
+    ccl_value value = ccl_evaluate(machine, call->operands[0]),
+              lane = ccl_evaluate(machine, call->operands[1]);
+    ccl_value width =
+        call->n_operands > 2 ? ccl_evaluate(machine, call->operands[2]) : ccl_number(machine, WARP_SIZE);
 
     if (!(ccl_machine_digest(machine, call->type, value)->flags & CCL_HAS_THREAD))
         return value;
+    if (call->type->kind == CCL_TYPE_INT && ccl_value_is_number(width) && width->constant > 0 &&
+        !((value->flags | lane->flags) & CCL_HAS_PLACEHOLDER) &&
+        !ccl_value_contains(value, ccl_value_anything(machine->pool)))
+        return in_other_lane(machine, value, lane, width->constant);
+    if (!ccl_value_is(width, WARP_SIZE))
+        lane = ccl_value_mix(machine->pool, lane, ccl_value_anything(machine->pool));
     if (lane->flags & CCL_HAS_THREAD && value->flags & CCL_HAS_DATA && !ccl_type_is_aggregate(call->type))
         return ccl_machine_scalar(machine, CCL_VALUE_DATA, call->type, "data", lane);
     return ccl_machine_unknown(machine, call->type, "it comes from another lane", lane);

@@ -300,6 +300,25 @@ static void write_values(const struct loop *loop, ccl_value iteration)
     ccl_substitution_clear(&at);
 }
 
+static void record_iteration(const struct loop *loop)
+{
+    struct ccl_machine *machine = loop->machine;
+    struct ccl_iteration *iteration = CCL_NEW(machine->arena, struct ccl_iteration);
+    GPtrArray *carried = g_ptr_array_new();
+
+    for (unsigned i = 0; i < loop->recurrences->len; i++) {
+        const struct ccl_recurrence *recurrence = loop->recurrences->pdata[i];
+        const char *name = ccl_slot_at(machine, recurrence->slot)->object->name;
+
+        if (recurrence->is_changed)
+            g_ptr_array_add(carried, (gpointer)(name ? name : ""));
+    }
+    *iteration =
+        (struct ccl_iteration){loop->counter, machine->path, .has_exit = loop->exits || loop->is_left};
+    iteration->carried = ccl_arena_take_array(machine->arena, carried, &iteration->n_carried);
+    g_hash_table_insert(machine->behaviour->iterations, (gpointer)loop->stmt, iteration);
+}
+
 static void run_generic_iteration(struct loop *loop)
 {
     struct ccl_machine *machine = loop->machine;
@@ -319,6 +338,8 @@ static void run_generic_iteration(struct loop *loop)
         machine->path = entered;
         assume_so_far(loop, loop->condition, loop->counter, ccl_number(machine, 0));
     }
+    if (machine->behaviour && machine->behaviour->iterations && !machine->n_mutes && !machine->call)
+        record_iteration(loop);
     machine->n_loops++;
     run_iteration(loop);
     machine->n_loops--;

@@ -70,6 +70,22 @@ static void cut_into_pieces(struct ccl_machine *machine, struct ccl_access *acce
                        sizeof *access->path);
 }
 
+static bool find_array(ccl_value value, void *data)
+{
+    if (value->op == CCL_VALUE_SYMBOL && value->flags & CCL_HAS_ARRAY)
+        *(ccl_value *)data = value;
+    return value->op != CCL_VALUE_DATA;
+}
+
+/* A pointer that went through a local table still points where the table's entries do. */
+static enum ccl_space space_behind(ccl_value address)
+{
+    ccl_value array = NULL;
+
+    ccl_value_walk(address, CCL_HAS_SYMBOL, find_array, (void *)&array);
+    return array && array->space == CCL_SPACE_SHARED ? CCL_SPACE_SHARED : CCL_SPACE_GLOBAL;
+}
+
 struct ccl_access *ccl_memory_record(struct ccl_machine *machine, enum ccl_access_op op, ccl_value address,
                                      const struct ccl_type *type, const struct ccl_expr *place)
 {
@@ -88,7 +104,7 @@ struct ccl_access *ccl_memory_record(struct ccl_machine *machine, enum ccl_acces
         .span = place->span.source || !machine->call ? place->span : machine->call->span,
         .place = place,
         .op = op,
-        .space = array ? array->space : CCL_SPACE_GLOBAL,
+        .space = array ? array->space : space_behind(address),
         .array = array ? array->name : root_name(machine, place),
         .type = type,
         .address = address,

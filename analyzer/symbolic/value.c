@@ -7,6 +7,7 @@ enum { MAX_TERMS = 48, MAX_DEGREE = 8, MAX_DEPTH = 200 };
 struct ccl_pool {
     struct ccl_arena *arena;
     GHashTable *interned;
+    GHashTable *constants; /* NULL unless the pool is general */
     unsigned n_values;
     ccl_value anything;
 };
@@ -42,10 +43,35 @@ struct ccl_pool *ccl_pool_new(void)
     return pool;
 }
 
+struct ccl_pool *ccl_pool_new_general(void)
+{
+    struct ccl_pool *pool = ccl_pool_new();
+
+    pool->constants = g_hash_table_new(g_str_hash, g_str_equal);
+    return pool;
+}
+
+bool ccl_pool_is_general(const struct ccl_pool *pool)
+{
+    return pool->constants;
+}
+
+ccl_value ccl_pool_constant(struct ccl_pool *pool, const char *name, int64_t number)
+{
+    const char *key = ccl_arena_printf(pool->arena, "%s=%" G_GINT64_FORMAT, name, number);
+    struct ccl_range range = number > 0 ? (struct ccl_range){1, MAX(number, INT32_MAX)} : CCL_RANGE_ALL;
+
+    if (!g_hash_table_contains(pool->constants, key))
+        g_hash_table_insert(pool->constants, (gpointer)key,
+                            ccl_value_leaf(pool, CCL_VALUE_SYMBOL, key, CCL_HAS_SYMBOL, range));
+    return g_hash_table_lookup(pool->constants, key);
+}
+
 void ccl_pool_free(struct ccl_pool *pool)
 {
     if (!pool)
         return;
+    g_clear_pointer(&pool->constants, g_hash_table_unref);
     g_hash_table_unref(pool->interned);
     ccl_arena_free(pool->arena);
     g_free(pool);

@@ -50,6 +50,11 @@ typedef const struct ccl_value *ccl_value;
 struct ccl_pool;
 
 struct ccl_pool *ccl_pool_new(void);
+/* A pool for proofs, which have to hold for other values of the user's macros and named constants too. */
+struct ccl_pool *ccl_pool_new_general(void);
+bool ccl_pool_is_general(const struct ccl_pool *pool);
+/* In a general pool: the one symbol for a constant of this name and present value. */
+ccl_value ccl_pool_constant(struct ccl_pool *pool, const char *name, int64_t number);
 void ccl_pool_free(struct ccl_pool *pool);
 struct ccl_arena *ccl_pool_arena(struct ccl_pool *pool);
 
