@@ -37,14 +37,15 @@ static GPtrArray *compare_files(const struct task *task, const struct ccl_verify
     g_autoptr(GString) old = read_file(&task->files[0], error);
     g_autoptr(GString) new = old ? read_file(&task->files[1], error) : NULL;
     struct ccl_verifier *verifier =
-        new ? ccl_verifier_new(setup, (struct ccl_verify_source){task->files[0].path, old->str, old->len},
-                               error)
+        new ? ccl_verifier_new(
+                  setup, (struct ccl_verify_source){task->files[0].path, old->str, old->len, NULL}, error)
             : NULL;
     GPtrArray *verdicts =
-        verifier ? ccl_verifier_check(verifier,
-                                      (struct ccl_verify_source){task->files[1].path, new->str, new->len},
-                                      options, error)
-                 : NULL;
+        verifier
+            ? ccl_verifier_check(verifier,
+                                 (struct ccl_verify_source){task->files[1].path, new->str, new->len, NULL},
+                                 options, error)
+            : NULL;
 
     ccl_verifier_free(verifier);
     return verdicts;

@@ -205,6 +205,7 @@ static bool try_form(const struct form *form, char **words, const char *shape, s
     in.run = form->run;
     in.variant = form->variant;
     in.flow = form->flow;
+    in.has_address = strchr(shape, 'a') != NULL;
     *out = in;
     return true;
 }

@@ -136,7 +136,7 @@ struct instruction {
     handler *run;
     struct operand *operands; /* vectors are flattened; padded with sinks to at least MIN_OPERANDS */
     struct operand guard;
-    bool is_guarded;
+    bool is_guarded, has_address;
     bool ends_run; /* the scheduler looks at the warp after this instruction */
     uint8_t flow;
     uint8_t variant; /* tells apart the forms that share a handler */

@@ -191,11 +191,13 @@ void ccl_emu_run_visit_places(const struct ccl_emu_run *run, ccl_emu_place_visit
     for (unsigned i = 0; i < functions->len; i++) {
         const struct function *function = functions->pdata[i];
         for (uint32_t pc = function->first; pc < function->end; pc++) {
+            const struct instruction *in = instruction_at(module, pc);
             struct ccl_emu_chain chain = {0};
-            if (instruction_at(module, pc)->flow <= FLOW_PAUSE)
-                ccl_module_locate(module, instruction_at(module, pc)->position, &chain);
+            if (in->flow <= FLOW_PAUSE)
+                ccl_module_locate(module, in->position, &chain);
             for (size_t frame = 0; frame < chain.n_frames; frame++)
-                visit(chain.frames[frame], run->machine->executed[pc], data);
+                visit(chain.frames[frame], in->has_address ? (uintptr_t)in->run : 0,
+                      run->machine->executed[pc], data);
         }
     }
 }

@@ -4,7 +4,12 @@
 
 enum { MAX_HALVINGS = 7, MAX_SETTLING_BYTES = 48 << 20 };
 
-static const struct ccl_budget varied = {600000, 400000}, fixed = {2500000, 500000}, settling = {60000000, 0};
+/* Fixed sizes get less where varied ones are run as well. */
+static const struct ccl_budget varied = {500000, 300000}, fixed = {2500000, 500000},
+                               beside_varied = {600000, 120000}, settling = {60000000, 0};
+
+static const char *const result_names[] = {
+    NULL, "passed", "skipped", "doubtful", "too large", "the original faults", "decided"};
 
 /* A launch past the hardware's limits would have failed in the program too. */
 static enum ccl_result examine_original(struct ccl_check *check, const struct ccl_trial *trial,
@@ -63,6 +68,9 @@ static enum ccl_result run_once(struct ccl_check *check, struct ccl_trial *trial
         result = ccl_trial_build(trial, CCL_OLD, CCL_BUILD_EXACT)->entry->unsupported
                      ? CCL_RESULT_PASSED
                      : run_both(check, trial, budget, may_sample);
+    if (is_new)
+        g_debug("%s with %s: %s", check->verdict->instantiation, trial->description->str,
+                result_names[result]);
     g_hash_table_insert(check->results, g_steal_pointer(&key), GINT_TO_POINTER(result));
     if (is_new && (result == CCL_RESULT_PASSED || result == CCL_RESULT_DOUBTFUL))
         g_ptr_array_add(result == CCL_RESULT_PASSED ? check->passed : check->doubtful, trial);
@@ -93,7 +101,7 @@ enum ccl_result ccl_check_attempt(struct ccl_check *check, struct ccl_pairing *p
         if (!trial)
             return CCL_RESULT_SKIPPED;
         bool can_shrink = would_shrink(pairing, recipe, trial);
-        struct ccl_budget budget = can_shrink ? varied : fixed;
+        struct ccl_budget budget = can_shrink ? varied : check->varies_sizes ? beside_varied : fixed;
 
         budget = (struct ccl_budget){budget.n_steps * effort, budget.n_block_steps * effort};
         check->n_made++;

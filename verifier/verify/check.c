@@ -38,6 +38,8 @@ struct ccl_check *ccl_check_new(struct ccl_kernel *old_kernel, struct ccl_versio
     if (!check.pairings->len || options->has_unseen_launches)
         add_invented(&check, block[0] ? block : comment.block, options->has_unseen_launches);
     ccl_hints_clear(&comment);
+    for (unsigned i = 0; i < check.pairings->len; i++)
+        check.varies_sizes |= ccl_pairing_is_sized(check.pairings->pdata[i]);
     return g_memdup2(&check, sizeof check);
 }
 
@@ -92,10 +94,29 @@ static void require_launches(struct ccl_check *check)
     }
 }
 
+/* The name of a parameter that points to pointers, or NULL. */
+static const char *nested_pointer(const struct ccl_kernel *kernel)
+{
+    for (unsigned i = 0; i < kernel->leaves->len; i++) {
+        const struct ccl_type *type = ccl_kernel_leaf(kernel, i)->leaf->type;
+
+        for (unsigned l = 0; type->kind == CCL_TYPE_POINTER && l < type->element->n_leaves; l++)
+            if (type->element->leaves[l].type->kind == CCL_TYPE_POINTER)
+                return ccl_kernel_leaf(kernel, i)->symbol->name;
+    }
+    return NULL;
+}
+
 static void blame_original(struct ccl_check *check)
 {
     const struct ccl_verdict *fault = check->old_fault;
 
+    if (nested_pointer(check->kernel) && g_strcmp0(fault->fault, "out-of-bounds") == 0) {
+        ccl_verdict_set(check->verdict, CCL_UNSUPPORTED,
+                        "the buffer `%s` holds pointers, which cannot be seeded",
+                        nested_pointer(check->kernel));
+        return;
+    }
     ccl_verdict_set(check->verdict, CCL_ORIGINAL_FAULTS, "%s", fault->reason);
     check->verdict->location = fault->location;
     check->verdict->other = fault->other;
@@ -120,6 +141,21 @@ static enum ccl_style find_style(struct ccl_check *check, struct ccl_pairing *pa
     return recipe.style;
 }
 
+/* A kernel with a fixed tile, or with __launch_bounds__, may not take the usual block. */
+static unsigned find_block(struct ccl_check *check, struct ccl_pairing *pairing, struct ccl_recipe recipe,
+                           unsigned effort)
+{
+    for (unsigned i = 0; pairing->n_of_role[CCL_ROLE_BLOCK] && i < CCL_N_USUAL_BLOCKS; i++) {
+        recipe.block_choice = i;
+        enum ccl_result result = ccl_check_attempt(check, pairing, recipe, effort);
+
+        if (result == CCL_RESULT_PASSED || result == CCL_RESULT_DECIDED ||
+            (i == 0 && g_strcmp0(check->old_fault->fault, "race") == 0))
+            return i;
+    }
+    return 0;
+}
+
 static void note_fault(struct ccl_check *check, bool is_decisive)
 {
     if (is_decisive && check->old_fault->reason)
@@ -137,7 +173,10 @@ static void run_pairing(struct ccl_check *check, struct ccl_pairing *pairing, un
     bool is_fixed =
         !ccl_pairing_is_sized(pairing) && !pairing->n_of_role[CCL_ROLE_BLOCK] && pairing->is_outermost;
     bool has_passed = check->passed->len > 0;
-    enum ccl_style style = find_style(check, pairing, g_array_index(recipes, struct ccl_recipe, 0), effort);
+    struct ccl_recipe anchor = g_array_index(recipes, struct ccl_recipe, 0);
+
+    anchor.block_choice = find_block(check, pairing, anchor, effort);
+    enum ccl_style style = find_style(check, pairing, anchor, effort);
 
     if (style == CCL_N_STYLES)
         note_fault(check, is_fixed || (!has_passed && g_strcmp0(check->old_fault->fault, "race") == 0));
@@ -146,6 +185,7 @@ static void run_pairing(struct ccl_check *check, struct ccl_pairing *pairing, un
         struct ccl_recipe recipe = g_array_index(recipes, struct ccl_recipe, i);
 
         recipe.style = style % CCL_N_STYLES;
+        recipe.block_choice = recipe.block_choice ? recipe.block_choice : anchor.block_choice;
         enum ccl_result result = ccl_check_attempt(check, pairing, recipe, effort);
 
         check->n_too_large += result == CCL_RESULT_TOO_LARGE;

@@ -27,7 +27,8 @@ struct ccl_check {
     struct ccl_verdict *old_fault; /* the latest fault of the original, as the verdict that it would be */
     const char *unsupported;       /* what the emulator lacks, so that only a GPU can run the trials */
     unsigned n_faulty, n_too_large, n_made;
-    bool is_probing; /* a trial counts only if it reaches more of the new code */
+    bool varies_sizes; /* in some pairing */
+    bool is_probing;   /* a trial counts only if it reaches more of the new code */
 };
 
 struct ccl_check *ccl_check_new(struct ccl_kernel *old_kernel, struct ccl_version *new_version,

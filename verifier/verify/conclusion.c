@@ -1,6 +1,8 @@
 /* Summing up the trials that passed, with all that limits what they prove. */
 #include "verifier/verify/check.h"
 
+enum { DEFAULT_SHARED_BYTES = 48 << 10 };
+
 static void add_cost(struct ccl_verify_cost *sum, struct ccl_verify_cost cost)
 {
     sum->n_sectors += cost.n_sectors;
@@ -21,6 +23,13 @@ static void add_costs(struct ccl_check *check, bool are_sampled)
     }
 }
 
+static bool needs_opt_in(const struct ccl_trial *trial, int side)
+{
+    return trial->manifests[side]->dynamic_shared_bytes +
+               ccl_trial_build(trial, side, CCL_BUILD_EXACT)->entry->static_shared_bytes >
+           DEFAULT_SHARED_BYTES;
+}
+
 static void note_trial(struct ccl_verdict *verdict, const struct ccl_trial *trial)
 {
     if (trial->is_sampled && !verdict->is_sampled)
@@ -30,6 +39,10 @@ static void note_trial(struct ccl_verdict *verdict, const struct ccl_trial *tria
         ccl_verdict_note(verdict, "no launch in view applies, so launches were made up from its parameters");
     if (trial->has_derived_grid)
         ccl_verdict_note(verdict, "the grid was derived from the kernel's guards");
+    if (needs_opt_in(trial, CCL_NEW) && !needs_opt_in(trial, CCL_OLD))
+        ccl_verdict_note(
+            verdict,
+            "the new launch needs over 48 KiB of shared memory; that the host opts in to it was not checked");
     verdict->is_sampled |= trial->is_sampled;
     verdict->is_rounded |= trial->is_rounded;
 }
@@ -44,9 +57,6 @@ static void add_notes(struct ccl_check *check)
         ccl_verdict_note(verdict, "nothing in view instantiates the template, so its arguments were made up");
     if (check->n_too_large || check->doubtful->len)
         ccl_verdict_note(verdict, "some launches were too large to compare");
-    if (verdict->differs_with_own_flags)
-        ccl_verdict_note(verdict,
-                         "without -fmad=false the results differ in rounding, as other products are fused");
     if (check->unsupported)
         ccl_verdict_note(
             verdict,

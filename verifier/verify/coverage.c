@@ -1,8 +1,11 @@
 #include "verifier/verify/coverage.h"
 #include "verifier/verify/text.h"
 
+/* A line has few distinct columns, so the store in "if (rare) a[i] = 0;" is told from its test by its action.
+ */
 struct place {
     struct ccl_emu_location location;
+    uintptr_t action;
     bool is_executed;
     bool is_in_loop_head;
 };
@@ -25,7 +28,9 @@ static guint hash_place(gconstpointer data)
 
 static gboolean equal_places(gconstpointer a, gconstpointer b)
 {
-    return ccl_emu_location_equal(((const struct place *)a)->location, ((const struct place *)b)->location);
+    const struct place *x = a, *y = b;
+
+    return ccl_emu_location_equal(x->location, y->location) && x->action == y->action;
 }
 
 struct ccl_coverage *ccl_coverage_new(void)
@@ -44,9 +49,9 @@ void ccl_coverage_free(struct ccl_coverage *coverage)
     g_free(coverage);
 }
 
-static void add_place(struct ccl_emu_location location, bool is_executed, void *places)
+static void add_place(struct ccl_emu_location location, uintptr_t action, bool is_executed, void *places)
 {
-    struct place place = {location, is_executed, false}, *known = g_hash_table_lookup(places, &place);
+    struct place place = {location, action, is_executed, false}, *known = g_hash_table_lookup(places, &place);
 
     if (known)
         known->is_executed |= is_executed;
@@ -66,10 +71,11 @@ struct growth {
     bool is_found;
 };
 
-static void note_growth(struct ccl_emu_location location, bool is_executed, void *data)
+static void note_growth(struct ccl_emu_location location, uintptr_t action, bool is_executed, void *data)
 {
     struct growth *growth = data;
-    const struct place *known = g_hash_table_lookup(growth->places, &(struct place){.location = location});
+    const struct place *known =
+        g_hash_table_lookup(growth->places, &(struct place){.location = location, .action = action});
 
     growth->is_found |= is_executed && known && !known->is_executed;
 }
@@ -178,7 +184,7 @@ struct ccl_emu_location ccl_coverage_first_missed(const struct ccl_coverage *cov
         bool is_changed =
             is_all_changed || !g_hash_table_contains(other_texts, g_hash_table_lookup(lines, place));
 
-        if (is_changed && !place->is_executed && !place->is_in_loop_head &&
+        if (is_changed && !place->is_executed && (place->action || !place->is_in_loop_head) &&
             (!first.file || place->location.line < first.line ||
              (place->location.line == first.line && place->location.column < first.column)))
             first = place->location;

@@ -168,7 +168,7 @@ static bool has_real_atomics(const struct hearing *hearing)
 static enum ccl_result compare(const struct hearing *hearing)
 {
     struct ccl_trial *trial = hearing->trial;
-    bool allows_rounding = hearing->check->options->allows_rounding || hearing->kind == CCL_BUILD_OWN;
+    bool allows_rounding = hearing->check->options->allows_rounding;
     struct ccl_agreement agreement = ccl_runs_compare(
         hearing->runs[CCL_OLD], hearing->runs[CCL_NEW],
         trial->is_sampled ? CCL_EMU_WRITTEN_BY_BOTH : CCL_EMU_WRITTEN_BY_EITHER, allows_rounding);
@@ -181,14 +181,28 @@ static enum ccl_result compare(const struct hearing *hearing)
         report_difference(hearing, difference);
         return CCL_RESULT_DECIDED;
     }
-    if (hearing->kind == CCL_BUILD_OWN) {
-        hearing->check->verdict->differs_with_own_flags |= agreement.is_rounded && !trial->is_rounded;
-        return CCL_RESULT_PASSED;
-    }
     trial->is_rounded = agreement.is_rounded;
     trial->has_real_atomics = has_real_atomics(hearing);
     record(hearing);
     return agreement.n_bytes_compared ? CCL_RESULT_PASSED : CCL_RESULT_SKIPPED;
+}
+
+/* The exact builds agree, so only fused products can make these differ. */
+static enum ccl_result compare_own_builds(const struct hearing *hearing)
+{
+    struct ccl_verdict *verdict = hearing->check->verdict;
+    const struct ccl_trial *trial = hearing->trial;
+    g_autofree char *difference =
+        ccl_runs_compare(hearing->runs[CCL_OLD], hearing->runs[CCL_NEW],
+                         trial->is_sampled ? CCL_EMU_WRITTEN_BY_BOTH : CCL_EMU_WRITTEN_BY_EITHER,
+                         hearing->check->options->allows_rounding)
+            .difference;
+
+    if (difference && !verdict->differs_with_own_flags)
+        ccl_verdict_note(verdict, "without -fmad=false, other products are fused: with %s, %s",
+                         trial->description->str, difference);
+    verdict->differs_with_own_flags |= difference != NULL;
+    return CCL_RESULT_PASSED;
 }
 
 static enum ccl_result judge_launch_count(const struct hearing *hearing)
@@ -224,7 +238,7 @@ enum ccl_result ccl_check_judge(struct ccl_check *check, struct ccl_trial *trial
     else if (check->is_probing && !ccl_coverage_would_grow(check->coverage, new_run))
         result = CCL_RESULT_SKIPPED;
     else if (!is_unfit(&hearing))
-        result = compare(&hearing);
+        result = kind == CCL_BUILD_OWN ? compare_own_builds(&hearing) : compare(&hearing);
     ccl_emu_run_free(new_run);
     return result;
 }

@@ -8,15 +8,9 @@ enum { OLDEST_TARGET = 75 };
 
 #define MAIN_FILE "kernels.cu"
 
-/* What older toolkits had. */
-static const char legacy_names[] = "#define cudaThreadSynchronize cudaDeviceSynchronize\n"
-                                   "#define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)\n"
-                                   "#define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)\n"
-                                   "#define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)\n"
-                                   "#define __shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)\n"
-                                   "#define __ballot(predicate) __ballot_sync(__activemask(), predicate)\n"
-                                   "#define __any(predicate) __any_sync(__activemask(), predicate)\n"
-                                   "#define __all(predicate) __all_sync(__activemask(), predicate)\n";
+/* Warp functions of older toolkits, which had no mask. Library headers use these names for other things. */
+static const char *const maskless[] = {"__shfl",   "__shfl_up", "__shfl_down", "__shfl_xor",
+                                       "__ballot", "__any",     "__all"};
 
 static void remove_tree(const char *path)
 {
@@ -74,11 +68,27 @@ static void append_macros(GString *text, const GPtrArray *macros)
     }
 }
 
-static char *main_text(const struct ccl_version *version, const GPtrArray *kernels)
+static void append_legacy_names(GString *text, const GPtrArray *excerpts)
+{
+    g_string_append(text, "#define cudaThreadSynchronize cudaDeviceSynchronize\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(maskless); i++) {
+        g_autofree char *call = g_strdup_printf("\\b%s\\s*\\(", maskless[i]);
+        bool is_called = false;
+
+        for (unsigned e = 0; e < excerpts->len; e++)
+            is_called |= g_regex_match_simple(call, excerpts->pdata[e], G_REGEX_RAW, 0);
+        if (is_called)
+            g_string_append_printf(text, "#define %s(...) %s_sync(__activemask(), __VA_ARGS__)\n",
+                                   maskless[i], maskless[i]);
+    }
+}
+
+static char *main_text(const struct ccl_version *version, const GPtrArray *kernels, const GPtrArray *excerpts)
 {
     const struct ccl_flags *flags = version->setup->flags;
-    GString *text = g_string_new(legacy_names);
+    GString *text = g_string_new("");
 
+    append_legacy_names(text, excerpts);
     append_macros(text, flags->macros);
     for (unsigned i = 0; i < flags->forced_includes->len; i++) {
         const char *path = flags->forced_includes->pdata[i];
@@ -165,7 +175,7 @@ char *ccl_nvcc_compile(const struct ccl_version *version, const GPtrArray *kerne
         return NULL;
     g_autoptr(GPtrArray) texts = ccl_excerpt(version->program, kernels, extent);
     g_autoptr(GPtrArray) command = make_command(version->setup, kind);
-    g_autofree char *text = main_text(version, kernels);
+    g_autofree char *text = main_text(version, kernels, texts);
     char *ptx =
         write_excerpts(folder, version->program, texts, error) && write_file(folder, MAIN_FILE, text, error)
             ? run_in(folder, command, error)

@@ -171,6 +171,35 @@ struct ccl_site *ccl_pairing_add(struct ccl_pairing *pairing, struct ccl_kernel 
     return site;
 }
 
+struct product_search {
+    ccl_value product;
+    bool is_used_apart;
+};
+
+static bool look_beside_product(ccl_value value, void *data)
+{
+    struct product_search *search = data;
+
+    search->is_used_apart |= ccl_value_is_free(value) && ccl_value_contains(search->product, value);
+    return value != search->product && !ccl_value_is_free(value);
+}
+
+/* As "batch" is, where a launch uses nothing but "batch * length". Its partner varies enough for both. */
+static bool is_mere_factor(const struct ccl_launch *launch, ccl_value value)
+{
+    struct product_search search = {0};
+
+    for (unsigned i = 0; i < launch->n_arguments; i++)
+        if (launch->arguments[i] && launch->arguments[i]->op == CCL_VALUE_PRODUCT &&
+            launch->arguments[i]->operands[0] == value && launch->arguments[i]->operands[1] != value)
+            search.product = launch->arguments[i];
+    for (unsigned i = 0; search.product && i < launch->n_arguments + 3; i++)
+        if (i < 3 || launch->arguments[i - 3])
+            ccl_value_walk(i < 3 ? launch->grid[i] : launch->arguments[i - 3], CCL_HAS_UNKNOWN,
+                           look_beside_product, &search);
+    return search.product && !search.is_used_apart;
+}
+
 static enum ccl_role role_of(const struct ccl_pairing *pairing, const struct ccl_unknown *unknown)
 {
     ccl_value value = unknown->value;
@@ -188,7 +217,7 @@ static enum ccl_role role_of(const struct ccl_pairing *pairing, const struct ccl
         (pairing->is_invented || ccl_value_is_uncomputable(value)))
         return CCL_ROLE_GRID;
     if (places & (CCL_IN_GRID | CCL_IN_GUARD))
-        return CCL_ROLE_SIZE;
+        return is_mere_factor(&pairing->old_site->launch, value) ? CCL_ROLE_FACTOR : CCL_ROLE_SIZE;
     if (places & CCL_IN_ADDRESS)
         return CCL_ROLE_PITCH;
     return places & CCL_IN_SHARED && !(places & CCL_IN_ARGUMENT) ? CCL_ROLE_SHARED : CCL_ROLE_NUMBER;
@@ -256,6 +285,19 @@ void ccl_pairing_free(struct ccl_pairing *pairing)
 bool ccl_pairing_is_sized(const struct ccl_pairing *pairing)
 {
     return pairing->n_of_role[CCL_ROLE_SIZE] || pairing->n_of_role[CCL_ROLE_PITCH];
+}
+
+bool ccl_pairing_has_name(const struct ccl_pairing *pairing, const char *name)
+{
+    const struct ccl_kernel *kernel = pairing->old_site->kernel;
+
+    for (unsigned i = 0; i < pairing->unknowns->len; i++)
+        if (g_str_equal(((const struct ccl_unknown *)pairing->unknowns->pdata[i])->value->name, name))
+            return true;
+    for (unsigned i = 0; i < kernel->leaves->len; i++)
+        if (g_str_equal(ccl_kernel_leaf(kernel, i)->symbol->name, name))
+            return true;
+    return false;
 }
 
 static int64_t number_at(ccl_value value, const void *site)

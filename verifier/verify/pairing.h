@@ -15,6 +15,7 @@ enum ccl_role {
     CCL_ROLE_POINTER,
     CCL_ROLE_REAL,
     CCL_ROLE_FLAG,
+    CCL_ROLE_FACTOR, /* of a size that is only ever used as a product */
     CCL_ROLE_NUMBER,
     CCL_N_ROLES
 };
@@ -67,6 +68,8 @@ void ccl_pairing_free(struct ccl_pairing *pairing);
 
 /* Whether there are sizes to vary. */
 bool ccl_pairing_is_sized(const struct ccl_pairing *pairing);
+/* Whether a parameter of the kernel, or an unknown of the host, has this name. */
+bool ccl_pairing_has_name(const struct ccl_pairing *pairing, const char *name);
 
 int64_t ccl_site_compute(const struct ccl_site *site, ccl_value value);
 /* The unknown that "value" is, up to conversions; or NULL. */

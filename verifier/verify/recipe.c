@@ -8,20 +8,20 @@ enum {
     DYNAMIC_SHARED_BYTES = 32 << 10
 };
 
-/* By the number of axes that are open. The first is the usual one. */
+/* By the number of axes that are open. The first is the usual one, and the next few stand in for it. */
 static const int blocks[][3][3] = {
-    {{256}, {16, 16}, {8, 8, 4}},   {{32}, {8, 4}, {4, 4, 2}},  {{96}, {32, 3}, {8, 4, 3}},
-    {{1024}, {32, 32}, {16, 8, 8}}, {{50}, {10, 5}, {5, 5, 2}}, {{128}, {32, 4}, {32, 2, 2}},
+    {{256}, {16, 16}, {8, 8, 4}}, {{1024}, {32, 32}, {16, 8, 8}}, {{128}, {32, 4}, {32, 2, 2}},
+    {{32}, {8, 4}, {4, 4, 2}},    {{96}, {32, 3}, {8, 4, 3}},     {{50}, {10, 5}, {5, 5, 2}},
 };
 
 static const struct ccl_recipe usual[] = {
-    {.sizes = {128, 128, 128, 128}, .granule = 32, .is_anchor = true},
+    {.sizes = {128, 128, 128, 128}, .granule = 32},
     {.sizes = {97, 45, 71, 19}, .phase = 0.5},
     {.sizes = {1, 1, 1, 1}, .is_slight = true},
     {.sizes = {33, 65, 31, 3}, .phase = 1},
     {.sizes = {132, 68, 36, 12}, .granule = 4, .phase = 0.25},
     {.sizes = {64, 256, 32, 96}, .granule = 32, .phase = 1},
-    {.sizes = {75, 7, 41, 9}, .has_special_values = true},
+    {.sizes = {149, 13, 7, 3}, .has_special_values = true},
 };
 
 static const struct ccl_recipe long_one = {.sizes = {37, 37, 5, 3}, .long_size = 1};
@@ -97,6 +97,8 @@ static void add_sizes(GArray *recipes, const struct ccl_pairing *pairing)
 
     for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
         add(recipes, usual[i]);
+    if (pairing->n_of_role[CCL_ROLE_SIZE] == 1)
+        add(recipes, (struct ccl_recipe){.long_size = 1, .has_special_values = true});
     for (; recipe.long_size <= MIN(pairing->n_of_role[CCL_ROLE_SIZE], MAX_LONG_SIZES); recipe.long_size++)
         add(recipes, recipe);
 }
@@ -105,7 +107,7 @@ static void add_sizes(GArray *recipes, const struct ccl_pairing *pairing)
 static void add_phases(GArray *recipes, const struct ccl_pairing *pairing)
 {
     for (int i = 0; i < (pairing->n_of_role[CCL_ROLE_COUNTER] ? N_PHASES : 1); i++) {
-        struct ccl_recipe recipe = {.phase = i / (N_PHASES - 1.0), .is_anchor = i == 0};
+        struct ccl_recipe recipe = {.phase = i / (N_PHASES - 1.0)};
 
         g_array_append_val(recipes, recipe);
     }
@@ -179,6 +181,8 @@ static int64_t number_for(const struct ccl_recipe *recipe, const struct ccl_pair
         return (unknown->rank + 1) * CCL_POINTER_SPACING;
     case CCL_ROLE_REAL:
         return ccl_real_bits((float)(0.7 + 0.41 * unknown->rank));
+    case CCL_ROLE_FACTOR:
+        return recipe->is_slight ? 1 : 1 + recipe->seed % 3;
     case CCL_ROLE_FLAG:
         return (recipe->seed + 1) >> unknown->rank % 3 & 1;
     default:

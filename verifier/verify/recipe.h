@@ -6,7 +6,7 @@
 /* Pointer unknowns lie this far apart, from the first multiple on. */
 #define CCL_POINTER_SPACING (INT64_C(1) << 40)
 
-enum { CCL_N_RECIPE_SIZES = 4 };
+enum { CCL_N_RECIPE_SIZES = 4, CCL_N_USUAL_BLOCKS = 4 };
 
 /* Tried in turn if the original faults: the model may not show all that it expects of its input. */
 enum ccl_style { CCL_STYLE_PLAIN, CCL_STYLE_SMALL_INTEGERS, CCL_STYLE_DISTINCT_INTEGERS, CCL_N_STYLES };
@@ -31,11 +31,10 @@ struct ccl_recipe {
     enum ccl_style style;
     bool has_special_values;
     struct ccl_pointer_change pointers;
-    bool is_anchor; /* so ordinary that any sound kernel can run it */
     bool is_slight; /* too small to prove much alone */
 };
 
-/* The recipes for a pairing, in order. The caller frees the array. */
+/* The first recipe is so ordinary that any sound kernel can run it. The caller frees the array. */
 GArray *ccl_recipes_for(const struct ccl_pairing *pairing);
 
 /* Give every unknown its number. Return false if none were found that the host's guards let through. */

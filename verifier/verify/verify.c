@@ -202,6 +202,28 @@ static void emulate(struct comparison *comparison)
         g_thread_join(threads[side]);
 }
 
+static bool is_pinnable(const struct comparison *comparison, const char *name)
+{
+    for (unsigned c = 0; c < comparison->checks->len; c++) {
+        const GPtrArray *pairings = ((const struct ccl_check *)comparison->checks->pdata[c])->pairings;
+
+        for (unsigned i = 0; i < pairings->len; i++)
+            if (ccl_pairing_has_name(pairings->pdata[i], name))
+                return true;
+    }
+    return false;
+}
+
+static void note_unused_pins(const struct comparison *comparison, struct ccl_verdict *verdict)
+{
+    g_autoptr(GList) names = g_hash_table_get_keys(comparison->versions[CCL_OLD]->setup->hints->values);
+
+    for (const GList *name = names; name; name = name->next)
+        if (!is_pinnable(comparison, name->data))
+            ccl_verdict_note(verdict, "--param was ignored for `%s`: no kernel or launch has that name",
+                             (const char *)name->data);
+}
+
 static bool finish_checks(struct comparison *comparison, bool has_gpu, GError **error)
 {
     for (unsigned i = 0; i < comparison->checks->len; i++) {
@@ -211,6 +233,7 @@ static bool finish_checks(struct comparison *comparison, bool has_gpu, GError **
         if (!ccl_check_on_gpu(check, has_gpu, error))
             return false;
         ccl_check_conclude(check);
+        note_unused_pins(comparison, check->verdict);
         g_ptr_array_insert(comparison->verdicts, (int)i, g_steal_pointer(&check->verdict));
     }
     return true;

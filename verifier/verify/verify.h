@@ -13,6 +13,7 @@ struct ccl_verify_source {
     const char *path; /* absolute; quoted headers are looked for beside it */
     const char *text; /* NULL to read the file */
     size_t n_bytes;
+    GHashTable *overlays; /* absolute path -> GString, read in place of that header; may be NULL */
 };
 
 /* What both versions are built and launched under. The verifier borrows all of it. */

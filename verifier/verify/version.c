@@ -45,6 +45,7 @@ static struct ccl_program *parse(const struct ccl_verify_setup *setup, struct cc
                               .arch = setup->arch,
                               .uses_cache = setup->uses_cache,
                               .wants_outline = true,
+                              .overlays = source.overlays,
                               .reported_folders = everywhere};
     struct ccl_program *program = ccl_frontend_read(&input, error);
 

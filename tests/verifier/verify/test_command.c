@@ -1,0 +1,183 @@
+/* The verify command: formats, exit statuses, and the GPU's part, played by the driver's test double. */
+#include "tests/support/linter.h"
+
+#define FILL(name, statement)                                                                                \
+    "__global__ void " name "(int *a) { " statement "; }\nvoid run_" name "(int *a) { " name                 \
+    "<<<2, 32>>>(a); }\n"
+#define OWN "a[blockIdx.x * 32 + threadIdx.x]"
+#define WITH_DOUBLE "LD_LIBRARY_PATH=" CCL_DRIVER_DOUBLE_DIR
+#define LINT_IN(variables, ...)                                                                              \
+    run_linter((struct invocation){.arguments = LIST(__VA_ARGS__), .environment = (variables)})
+
+static void write_pair(void)
+{
+    write_text("old.cu", FILL("kept", "a[threadIdx.x * 2 + blockIdx.x] = 1") FILL("changed", OWN " = 1")
+                             FILL("raced", OWN " = 1") FILL("gone", OWN " = 1"));
+    write_text("new.cu",
+               FILL("kept", OWN " = 1") FILL("changed", OWN " = 2") FILL("raced", "a[0] = threadIdx.x"));
+}
+
+static const struct refusal {
+    const char *name;
+    const char *const *arguments;
+    const char *const *environment;
+    const char *message;
+} refusals[] = {
+    {"one file", LIST("verify", "old.cu"), NULL, "*verify takes two files*"},
+    {"a missing file", LIST("verify", "old.cu", "nowhere.cu"), NULL, "*nowhere.cu: No such file*"},
+    {"no kernels", LIST("verify", "empty.cu", "empty.cu"), NULL, "*nothing to compare*"},
+    {"a misspelt kernel", LIST("verify", "old.cu", "new.cu", "--kernel", "kpet"), NULL,
+     "*no kernel named `kpet`*"},
+    {"no compiler", LIST("verify", "old.cu", "new.cu"), LIST("CUDA_HOME=none"), "*needs nvcc*"},
+    {"an unknown back end", LIST("verify", "old.cu", "new.cu", "--verify", "cpu"), NULL,
+     "*choose from auto, gpu, emulator*"},
+    {"no GPU", LIST("verify", "old.cu", "new.cu", "--verify", "gpu"),
+     LIST(WITH_DOUBLE, "CUDA_VISIBLE_DEVICES="), "*error: *GPU*"},
+    {"damaged results", LIST("verify", "old.cu", "new.cu", "--gpu-results", "empty.cu"), NULL,
+     "*error: *empty.cu*"},
+};
+
+static void test_refusal(void **state)
+{
+    const struct refusal *refusal = *state;
+
+    write_pair();
+    write_text("empty.cu", "int x;\n");
+    g_autoptr(outcome) run =
+        run_linter((struct invocation){.arguments = refusal->arguments, .environment = refusal->environment});
+
+    assert_status(run, 2);
+    assert_matches(run->err, refusal->message);
+    assert_string_equal(run->out, "");
+}
+
+static void test_text(G_GNUC_UNUSED void **state)
+{
+    write_pair();
+    g_autoptr(outcome) run =
+        LINT("verify", "old.cu", "new.cu", "--verify", "emulator", "--kernel", "kept", "--kernel", "gone");
+
+    assert_status(run, 2);
+    assert_string_equal(
+        run->out, "new.cu:1:17: same: `kept`: the results are equal bit for bit in 2 launches, emulated\n"
+                  "  emulated: 32 global sectors before, 16 after; 0 shared wavefronts before, 0 after\n"
+                  "old.cu:7:17: unmatched: `gone`: only the old version has this kernel\n"
+                  "1 the same, 0 wrong, 1 not verified\n");
+}
+
+static void test_gcc(G_GNUC_UNUSED void **state)
+{
+    write_pair();
+    g_autoptr(outcome) run = LINT("verify", "old.cu", "new.cu", "--verify", "emulator", "--format", "gcc");
+
+    assert_status(run, 1);
+    assert_matches(run->out,
+                   "new.cu:1:17: note: `kept`: * [same]\nnew.cu:3:17: error: `changed`: * [differs]\n"
+                   "new.cu:5:*: error: `raced`: * [runtime-fault]\nnew.cu:5:*: note: the other access\n"
+                   "old.cu:7:17: warning: `gone`: * [unmatched]\n");
+}
+
+/* The double's times come from counts, so they can be compared. */
+static void test_json_on_a_gpu(G_GNUC_UNUSED void **state)
+{
+    write_pair();
+    g_autoptr(outcome) run = LINT_IN(LIST(WITH_DOUBLE), "verify", "old.cu", "new.cu", "--format", "json");
+
+    assert_status(run, 1);
+    assert_string_equal(string_at(run->report, "verdicts/0/verdict"), "same");
+    assert_string_equal(string_at(run->report, "verdicts/0/verified_on"), "gpu");
+    assert_true(json_is_true(json_at(run->report, "verdicts/0/races_checked")));
+    assert_true(json_real_value(json_at(run->report, "verdicts/0/speedup")) > 1);
+    assert_string_equal(string_at(run->report, "verdicts/1/verdict"), "differs");
+    assert_string_equal(string_at(run->report, "verdicts/2/fault"), "race");
+    assert_int_equal(int_at(run->report, "verdicts/2/other/line"), 5);
+    assert_findings(run, "new.cu:5:* runtime-fault");
+}
+
+static void test_failing_gpu(G_GNUC_UNUSED void **state)
+{
+    write_pair();
+    g_autoptr(outcome) run = LINT_IN(LIST(WITH_DOUBLE, "CCL_DOUBLE_FAIL=cuMemAlloc_v2"), "verify", "old.cu",
+                                     "new.cu", "--kernel", "kept");
+
+    assert_status(run, 2);
+    assert_matches(run->out, "*inconclusive: `kept`: the GPU gave no result*cuMemAlloc*");
+}
+
+static void test_timing_size(G_GNUC_UNUSED void **state)
+{
+    write_text(
+        "k.cu",
+        "__global__ void k(int *a, int n) { int i = blockIdx.x * 256 + threadIdx.x; if (i < n) a[i] = 1; }\n"
+        "void run(int *a, int n) { k<<<(n + 255) / 256, 256>>>(a, n); }\n");
+    g_autoptr(outcome) run = LINT("verify", "k.cu", "k.cu", "--verify", "emulator", "--bundle", "bundle");
+    g_autoptr(GPtrArray) cases = find_files("bundle/cases", "case");
+    unsigned n_large = 0;
+
+    assert_status(run, 0);
+    for (unsigned i = 0; i < cases->len; i++) {
+        g_autofree char *text = read_text(cases->pdata[i]);
+
+        n_large += strstr(text, "k with n=33554432, grid 131072, block 256") != NULL;
+    }
+    assert_int_equal(n_large, 1);
+}
+
+static char *run_suite(const char *devices, int status)
+{
+    const char *command[] = {CCL_SOURCE_DIR "/scripts/gpu-suite", "suite", "pair", NULL};
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", CCL_DRIVER_DOUBLE_DIR, TRUE);
+    g_autofree char *errors = NULL;
+    char *output = NULL;
+    int wait_status;
+
+    environment = g_environ_setenv(g_steal_pointer(&environment), "CCL", CCL_LINTER, TRUE);
+    environment = g_environ_setenv(g_steal_pointer(&environment), "CUDA_VISIBLE_DEVICES", devices, TRUE);
+    assert_true(g_spawn_sync(NULL, (char **)command, environment, 0, NULL, NULL, &output, &errors,
+                             &wait_status, NULL));
+    if (WEXITSTATUS(wait_status) != status)
+        fail_msg("exit status %d\n%s%s", WEXITSTATUS(wait_status), output, errors);
+    return output;
+}
+
+/* The runner that a bundle builds has no sanitizer runtime for the double, so the built one stands in. */
+static void test_suite_and_results(G_GNUC_UNUSED void **state)
+{
+    const char *runner[] = {CCL_RUNNER, "run", "suite", "suite/results/results.json", "60", "0", NULL};
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", CCL_DRIVER_DOUBLE_DIR, TRUE);
+    int wait_status;
+
+    write_text("pair/bad.cu", "namespace {" FILL("k", "a[threadIdx.x * 2 + blockIdx.x] = 1") "}");
+    write_text("pair/good.cu", "namespace {" FILL("k", OWN " = 1") "}");
+    g_autofree char *packed = run_suite("", 77);
+
+    assert_matches(packed, "*same: `k`: *emulated\n*no GPU*");
+    assert_int_equal(g_mkdir_with_parents("suite/results", 0700), 0);
+    assert_true(g_spawn_sync(NULL, (char **)runner, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+                             NULL, &wait_status, NULL));
+    assert_int_equal(wait_status, 0);
+    g_autofree char *report = run_suite("", 0);
+
+    assert_matches(report, "*emulated and on a GPU\n*a speedup of*");
+    g_autoptr(outcome) other =
+        LINT("verify", "pair/good.cu", "pair/good.cu", "--gpu-results", "suite/results/results.json");
+
+    assert_status(other, 2);
+    assert_string_equal(other->out, "");
+}
+
+int main(void)
+{
+    GArray *tests = tests_new();
+
+    add_table(tests, refusals, test_refusal);
+    add_function(tests, test_text);
+    add_function(tests, test_gcc);
+    add_function(tests, test_json_on_a_gpu);
+    add_function(tests, test_failing_gpu);
+    add_function(tests, test_timing_size);
+    add_function(tests, test_suite_and_results);
+    return run_in_scratch_folders(tests);
+}

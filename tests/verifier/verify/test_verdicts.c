@@ -1,0 +1,219 @@
+/* One kernel for each thing that the verifier has to get right. All share a file, so nvcc runs only a few
+ * times. */
+#include "tests/verifier/verify/harness.h"
+
+/* In a row's source, "@" is its name. */
+#define MAP(body) "__global__ void @(const float *a, float *b, int n) { " INDEX body " }\n"
+#define RUN(launch) "void run_@(const float *a, float *b, int n) { " launch " }\n"
+#define USUAL RUN("@<<<(n + 63) / 64, 64>>>(a, b, n);")
+#define COPY MAP("if (i < n) b[i] = a[i];")
+#define SAME "same: the results are equal bit for bit in *"
+
+static const struct row {
+    const char *name, *source, *verdict;
+} rows[] = {
+    /* Sizes and launches. */
+    {"commuted", MAP("if (i < n) b[i] = {{a[i] + 1|1 + a[i]}};") USUAL, SAME "emulated"},
+    {"off_by_one", MAP("if (i < n{{| - 1}}) b[i] = a[i];") USUAL,
+     "differs: with n=128, grid 2, block 64, b[127] is no longer written*"},
+    {"short_grid", COPY RUN("@<<<{{(n + 63)|n}} / 64, 64>>>(a, b, n);"),
+     "differs: with n=97, grid 2, block 64, new grid 1, b[64]*"},
+    {"whole_blocks_only", COPY RUN("if (n % 64) return; @<<<{{(n + 63)|n}} / 64, 64>>>(a, b, n);"), SAME},
+    {"asserted", COPY RUN("assert(n % 64 == 0); @<<<{{(n + 63)|n}} / 64, 64>>>(a, b, n);"), SAME},
+    {"no_longer_launched", COPY RUN("{{|if (n > 1)}} @<<<(n + 63) / 64, 64>>>(a, b, n);"),
+     "differs: with n=1,*does not launch it"},
+    {"dispatched",
+     COPY RUN("{{|if (n < 40) @<<<1, 40>>>(a, b, n); else}} @<<<(n + 63) / 64, 64>>>(a, b, n);"), SAME},
+    {"launched_twice", COPY RUN("{{|@<<<1, 32>>>(a, b, n);}} @<<<(n + 63) / 64, 64>>>(a, b, n);"),
+     "inconclusive: *several launches*"},
+    {"swapped_buffers",
+     COPY "void run_@(float *a, float *b, int n) { @<<<(n + 63) / 64, 64>>>({{a, b|b, a}}, n); }",
+     "differs: *"},
+    {"renamed_size",
+     COPY "void run_@(float *a, float *b, int {{n|m}}) { @<<<({{n|m}} + 63) / 64, 64>>>(a, b, {{n|m}}); }",
+     SAME},
+    {"last_pass",
+     "__global__ void @(float *b, int n, int k) { " INDEX
+     "if (i < n) b[i] = k{{| + (k > 0 && k == n - 1)}}; }\n"
+     "void run_@(float *b, int n) { for (int k = 0; k < n; k++) @<<<(n + 63) / 64, 64>>>(b, n, k); }",
+     "differs: with n=33, k=32,*"},
+    {"within_loop",
+     "__global__ void @(float *b, int n, int k) { " INDEX "if (i < n) b[i] = {{k|min(k, n - 1)}}; }\n"
+     "void run_@(float *b, int n) { for (int k = 0; k < n; k++) @<<<(n + 63) / 64, 64>>>(b, n, k); }",
+     SAME},
+    {"pitched",
+     "__global__ void @(float *b, int w, int pitch) { " INDEX
+     "if (i < w) b[blockIdx.y * {{pitch|w}} + i] = 1; }\n"
+     "void run_@(float *b, int w, int pitch) { @<<<dim3((w + 63) / 64, 3), 64>>>(b, w, pitch); }",
+     "differs: with w=128, pitch=160,*"},
+    {"odd_block",
+     MAP("if (i < n) b[i] = a[i]{{| * (blockDim.x % 32 ? 2 : 1)}};") "void run_@(float *a, float *b, int n, "
+                                                                     "int "
+                                                                     "t) { @<<<(n + t - 1) / t, t>>>(a, b, "
+                                                                     "n); "
+                                                                     "}",
+     "differs: *block 50,*"},
+    {"large_block",
+     MAP("{{|__shared__ float s[512]; s[threadIdx.x] = 1;}} if (i < n) b[i] = {{1|s[threadIdx.x ^ 0]}}; "
+         "{{|__syncthreads(); if (i < n) b[i] = s[0];}}") "void run_@(float *a, float *b, int n, int t) { "
+                                                          "@<<<(n + t - 1) / t, t>>>(a, b, n); }",
+     "faults: *block 1024: out-of-bounds*"},
+    {"never_launched", MAP("if (i < n) b[i] = a[i]{{| * (i == 700 ? 2 : 1)}};"), "differs: *b[700]*"},
+    {"to_stride_loop", MAP("{{if (i < n)|for (; i < n; i += gridDim.x * blockDim.x)}} b[i] = a[i];"),
+     SAME "made up*derived from the kernel's guards"},
+    {"fixed_tile",
+     "__global__ void @(float *b) { __shared__ float s[128]; s[threadIdx.x] = b[threadIdx.x]; "
+     "__syncthreads(); "
+     "if (blockIdx.x == 0) b[threadIdx.x + 4096] = s[127 - threadIdx.x]; }",
+     SAME "undefined were left out*"},
+    {"hidden_grid",
+     MAP("if (i < n) b[i] = a[i]{{| * (i == 700 ? 2 : 1)}};") "int blocks_for(int);" RUN(
+         "@<<<2 * blocks_for(n), 64>>>(a, b, n);"),
+     "differs: *b[700]*"},
+    {"huge",
+     "__global__ void @(float *b) { " INDEX
+     "b[i] = {{i + 1|1 + i}}; } void run_@(float *b) { @<<<1 << 20, 256>>>(b); }",
+     SAME "(some on sampled blocks)*"},
+    {"huge_wrong_end",
+     "__global__ void @(float *b) { " INDEX
+     "b[i] = i{{| + 99 * (i == (1 << 28) - 1)}}; } void run_@(float *b) { @<<<1 << 20, 256>>>(b); }",
+     "differs: *b[268435455]*"},
+    {"huge_short",
+     "__global__ void @(float *b) { " INDEX
+     "b[i] = 1; } void run_@(float *b) { @<<<(1 << 20){{| - 1}}, 256>>>(b); }",
+     "inconclusive: *too large to emulate*"},
+    {"tall_grid",
+     "__global__ void @(float *b) { b[blockIdx.{{x|y}}] = 1; } void run_@(float *b) { @<<<{{70000|dim3(1, "
+     "70000)}}, 1>>>(b); }",
+     "faults: *launch-limit*"},
+
+    /* Data. */
+    {"not_a_number", MAP("if (i < n) b[i] = {{a[i] > 0 ? a[i] : 0|a[i] <= 0 ? 0 : a[i]}};") USUAL,
+     "differs: *special values*"},
+    {"ties", MAP("if (i < n) b[i] = a[i] {{>|>=}} a[i + 1];") USUAL, "differs: *special values*"},
+    {"reordered", MAP("if (i < n) b[i] = {{a[i] + a[i + 1] + a[i + 2]|a[i] + (a[i + 1] + a[i + 2])}};") USUAL,
+     "differs: *"},
+    {"parted_product", MAP("if (i < n) b[i] = {{a[i] * a[i]|__fmul_rn(a[i], a[i])}} + b[i];") USUAL,
+     SAME "without -fmad=false*"},
+    {"atomic_sum", MAP("if (i < n) atomicAdd(b, a[{{i|n - 1 - i}}]);") USUAL,
+     "same: the results are equal up to rounding*"},
+    {"appended",
+     "__global__ void @(int *count, int *b, int n) { " INDEX
+     "if (i < n) b[atomicAdd(count, 1) % 4096] = {{i|n - 1 - i}}; }",
+     "inconclusive: *order of its atomics*"},
+    {"scattered", "__global__ void @(const int *to, float *b, int n) { " INDEX "if (i < n) b[to[i]] = i; }",
+     SAME "derived from the kernel's guards"},
+    {"histogram",
+     "__global__ void @(const int *a, int *b, int n) { __shared__ int s[8]; " INDEX
+     "if (threadIdx.x < 8) s[threadIdx.x] = 0; __syncthreads(); if (i < n) atomicAdd(&s[a[i]], 1); "
+     "__syncthreads(); "
+     "if (threadIdx.x < 8) atomicAdd(&b[threadIdx.x], s[threadIdx.x]); }",
+     SAME "launches, emulated; no launch*"},
+    {"long_rows",
+     "__global__ void @(const int *at, const int *w, int *b, int n) { " INDEX
+     "if (i >= n) return; int s = 0; "
+     "for (int e = at[i]; e < {{at[i + 1]|min(at[i + 1], at[i] + 32)}}; e++) s += w[e]; b[i] = s; }",
+     "differs: *"},
+    {"in_struct",
+     "struct @_view { float *p; int n; }; __global__ void @(@_view v) { " INDEX
+     "if (i < v.n) v.p[i] *= {{2|3}}; }",
+     "differs: with v.n=128,*v.p[0]*"},
+    {"in_constant", "__constant__ float @_table[4];" MAP("if (i < n) b[i] = @_table[{{1|2}}];") USUAL,
+     "differs: *"},
+    {"in_initializer",
+     "__device__ float @_table[2] = {1, {{2|3}} };" MAP("if (i < n) b[i] = @_table[i & 1];") USUAL,
+     "differs: *b[1] is 3 where it was 2*"},
+    {"in_variable", "__device__ int @_total;" MAP("if (i < n) atomicAdd(&@_total, {{1|2}});") USUAL,
+     "differs: *_total[0] is 256 where it was 128"},
+    {"nested_pointers", "__global__ void @(float **p) { p[0][threadIdx.x] = 1; }",
+     "unsupported: the buffer `p` holds pointers*"},
+
+    /* What proves nothing. */
+    {"racy", MAP("if (i < n) b[0] += a[i];") USUAL,
+     "original-faults: the original itself is racy*race on line*"},
+    {"idle", MAP("") USUAL, "inconclusive: there is nothing to compare*"},
+    {"unreached", MAP("if (i < n) b[i] = a[i];\nif (i < n && a[i] == 777)\nb[i + n] = {{1|2}};\n") USUAL,
+     "not-reached: *new version*"},
+    {"unreached_removed",
+     MAP("if (i < n) b[i] = a[i];\n{{if (i < n && a[i] == 777) b[i + n] = 1;|}}\n") USUAL,
+     "not-reached: *old version*"},
+    {"unreached_macro",
+     "\n#define @_MARK {{1|2}}\n" MAP(
+         "if (i < n) b[i] = a[i];\nif (i < n && a[i] == 777)\nb[i + n] = @_MARK;\n") USUAL,
+     "not-reached: *"},
+    {"threshold", MAP("if (i < n) b[i] = {{1|n > 20000 ? 2 : 1}};") USUAL, "differs: with n=20001,*"},
+    {"wrong_fallback",
+     MAP("if (i >= n) return;\n{{|if (a == b) { atomicAdd(b + i, 1); return; }}}\nb[i] = a[i];") USUAL,
+     "differs: *b equal to a*"},
+    {"tensor_cores",
+     MAP("unsigned r = i; {{|asm volatile(\"movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;\" : \"+r\"(r));}} "
+         "if (i < n) b[i] = r;") USUAL,
+     "unsupported: the emulator lacks *movmatrix*"},
+    {"removed", "{{" COPY "|}}", "unmatched: only the old version has this kernel"},
+    {"added", "{{|" COPY "}}", "unmatched: only the new version has this kernel"},
+
+    /* What is compiled. */
+    {"bad_host_code",
+     "\n#include <no_such_header.h>\nno_such_type @_state;\n" COPY USUAL
+     "void @_report() { no_such_call(); }",
+     SAME},
+    {"bad_method",
+     "struct @_scale { float f; __device__ float of(float x) { return x + f; } void show() { no_such_call(); "
+     "} };"
+     "__global__ void @(float *b, @_scale s) { b[blockIdx.x * blockDim.x + threadIdx.x] = s.of(1); }",
+     SAME},
+    {"old_shuffle", MAP("float v = __shfl_xor(a[i], {{1|2}}); if (i < n) b[i] = v;") USUAL, "differs: *"},
+    {"hidden",
+     "namespace outer { namespace { enum @_kind { @_one = 1 }; template <class T, @_kind K> __global__ void "
+     "@(T *b) { b[threadIdx.x] = K{{| + 1}}; } }"
+     "void run_@(double *b) { @<double, @_one><<<1, 32>>>(b); } }",
+     "differs: *b[0] is 2 where it was 1*"},
+    {"specialized",
+     "template <class T> __device__ T @_of() { return 1; } template <> __device__ float @_of<float>() { "
+     "return {{2|3}}; }" MAP("if (i < n) b[i] = @_of<float>();") USUAL,
+     "differs: *is 3 where it was 2*"},
+    {"new_tile_size",
+     "template <int T> __global__ void @(float *b, int n) { int i = blockIdx.x * T + threadIdx.x; if (i < n) "
+     "b[i] = i; }"
+     "void run_@(float *b, int n) { constexpr int t = {{32|64}}; @<t><<<(n + t - 1) / t, t>>>(b, n); }",
+     SAME},
+    {"plain_linkage", "extern \"C\" " COPY, SAME},
+};
+
+static GPtrArray *verdicts;
+
+static void verify_all(void)
+{
+    g_autoptr(GString) text = g_string_new("#include <cassert>\n");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_string_append_printf(text, "%s\n", rows[i].source);
+        g_string_replace(text, "@", rows[i].name, 0);
+    }
+    g_autofree char *old = version_of(text->str, false), *new = version_of(text->str, true);
+    g_autoptr(bench) subject = bench_new(old, NULL);
+
+    verdicts = bench_check(subject, new, (struct ccl_verify_options){0});
+}
+
+static void test_row(void **state)
+{
+    const struct row *row = *state;
+
+    if (!verdicts)
+        verify_all();
+    for (unsigned i = 0; i < verdicts->len; i++)
+        if (g_str_equal(((const struct ccl_verdict *)verdicts->pdata[i])->kernel, row->name)) {
+            assert_verdict(verdicts->pdata[i], row->verdict);
+            return;
+        }
+    fail_msg("there is no verdict");
+}
+
+int main(void)
+{
+    GArray *tests = tests_new();
+
+    add_table(tests, rows, test_row);
+    return run_in_scratch_folders(tests);
+}
