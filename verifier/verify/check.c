@@ -22,6 +22,7 @@ struct ccl_check *ccl_check_new(struct ccl_kernel *old_kernel, struct ccl_versio
         .runs = runs,
         .kernel = old_kernel,
         .counterpart = counterpart,
+        .broken_launcher = ccl_version_broken_launcher(new_version, function->name, old_kernel->version),
         .pairings = ccl_pairings_find(old_kernel, new_version, options->keeps_sizes),
         .verdict = ccl_verdict_new(function->name, function->display_name,
                                    (counterpart ? counterpart->function : function)->name_span),
@@ -80,6 +81,11 @@ static void require_builds(struct ccl_check *check)
 
 static void require_launches(struct ccl_check *check)
 {
+    if (check->broken_launcher) {
+        ccl_verdict_set(check->verdict, CCL_NOT_COMPILED,
+                        "`%s`, which launches it, has an error in the new version", check->broken_launcher);
+        return;
+    }
     if (!check->pairings->len)
         ccl_verdict_set(check->verdict, CCL_UNMATCHED,
                         check->counterpart ? "its parameters have changed, and no launch shows how to call it"

@@ -18,6 +18,7 @@ struct ccl_check {
     const struct ccl_verify_options *options;
     struct ccl_runs *runs;
     struct ccl_kernel *kernel, *counterpart; /* the old and, if it is clear which, the new */
+    const char *broken_launcher;             /* a host function that the new version has spoilt, or NULL */
     GPtrArray *pairings;
     struct ccl_verdict *verdict;
     struct ccl_coverage *coverage;

@@ -37,6 +37,8 @@ static void note_trial(struct ccl_verdict *verdict, const struct ccl_trial *tria
                          trial->description->str);
     if (trial->pairing->is_invented && trial->pairing->is_outermost)
         ccl_verdict_note(verdict, "no launch in view applies, so launches were made up from its parameters");
+    if (trial->pairing->is_lent)
+        ccl_verdict_note(verdict, "one version has no launch in view, so it was given the other's arguments");
     if (trial->has_derived_grid)
         ccl_verdict_note(verdict, "the grid was derived from the kernel's guards");
     if (needs_opt_in(trial, CCL_NEW) && !needs_opt_in(trial, CCL_OLD))

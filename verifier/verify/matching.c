@@ -142,6 +142,7 @@ static struct ccl_pairing *lend(const struct search *search, const struct ccl_la
     struct ccl_site *site = ccl_pairing_add(pairing, search->counterpart, is_old_leading ? &lent : launch);
 
     (is_old_leading ? site : pairing->old_site)->derives_grid = block[0] != 0;
+    pairing->is_lent = true;
     return pairing;
 }
 

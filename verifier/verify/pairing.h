@@ -56,6 +56,7 @@ struct ccl_pairing {
     unsigned n_of_role[CCL_N_ROLES];
     bool is_outermost; /* nothing in view calls the host function that it begins in */
     bool is_invented;  /* no launch is in view */
+    bool is_lent;      /* one version has no launch, and takes the other's */
 };
 
 /* Both take a copy of the launch. The old site comes first. */

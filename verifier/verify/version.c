@@ -1,4 +1,5 @@
 #include "verifier/verify/version.h"
+#include "analyzer/model/outline.h"
 
 static void clear_module(gpointer data)
 {
@@ -118,6 +119,39 @@ GPtrArray *ccl_version_launches(struct ccl_version *version, const struct ccl_fu
         ccl_launches_find(version->analysis->pool, root, launches);
     }
     return launches;
+}
+
+static bool is_broken_host_function(const struct ccl_declaration *declaration)
+{
+    return declaration->kind == CCL_DECLARATION_HOST_FUNCTION && declaration->has_error;
+}
+
+static bool has_broken_function(const struct ccl_version *version, const char *name)
+{
+    for (unsigned i = 0; i < version->program->outline->len; i++) {
+        const struct ccl_declaration *declaration = version->program->outline->pdata[i];
+
+        if (is_broken_host_function(declaration) && g_str_equal(declaration->names[0], name))
+            return true;
+    }
+    return false;
+}
+
+const char *ccl_version_broken_launcher(const struct ccl_version *version, const char *kernel,
+                                        const struct ccl_version *except)
+{
+    g_autofree char *word = g_strdup_printf("\\b\\Q%s\\E\\b", kernel);
+
+    for (unsigned i = 0; i < version->program->outline->len; i++) {
+        const struct ccl_declaration *declaration = version->program->outline->pdata[i];
+        g_autofree char *text =
+            is_broken_host_function(declaration) ? ccl_span_text(declaration->span) : NULL;
+
+        if (text && g_regex_match_simple(word, text, G_REGEX_RAW, 0) &&
+            !has_broken_function(except, declaration->names[0]))
+            return declaration->names[0];
+    }
+    return NULL;
 }
 
 void ccl_kernel_study(struct ccl_kernel *kernel)

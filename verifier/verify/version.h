@@ -57,6 +57,11 @@ struct ccl_kernel *ccl_version_kernel(struct ccl_version *version, const struct 
 /* The version owns the array. */
 GPtrArray *ccl_version_launches(struct ccl_version *version, const struct ccl_function *root);
 
+/* The name of a host function that mentions the kernel and has an error, passing over those that have one in
+ * "except" too; or NULL. A launch there may be missing from the model, or be wrong in it. */
+const char *ccl_version_broken_launcher(const struct ccl_version *version, const char *kernel,
+                                        const struct ccl_version *except);
+
 /* Work out what the kernel does, unless that has been done. */
 void ccl_kernel_study(struct ccl_kernel *kernel);
 
