@@ -32,7 +32,7 @@ struct ccl_emu_comparison {
     const char *buffer;
     int64_t offset_bytes;
     int64_t element_offset_bytes; /* the element around that byte, as the first run's seed lays it out, */
-    uint32_t element_bytes;
+    uint32_t element_bytes, record_bytes;
     enum ccl_seed_kind element_kind;
     uint64_t first_bits, second_bits; /* and its value in each run */
 };

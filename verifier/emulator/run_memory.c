@@ -110,6 +110,7 @@ static void locate_element(const struct ccl_seed *seed, struct ccl_emu_compariso
 {
     out->element_offset_bytes = out->offset_bytes & -4;
     out->element_bytes = 4;
+    out->record_bytes = seed && seed->n_fields ? seed->record_bytes : 4;
     out->element_kind = CCL_SEED_INTEGER;
     for (uint32_t i = 0; seed && i < seed->n_fields; i++) {
         const struct ccl_seed_field *field = &seed->fields[i];

@@ -101,7 +101,10 @@ enum ccl_result ccl_check_attempt(struct ccl_check *check, struct ccl_pairing *p
         if (!trial)
             return CCL_RESULT_SKIPPED;
         bool can_shrink = would_shrink(pairing, recipe, trial);
-        struct ccl_budget budget = can_shrink ? varied : check->varies_sizes ? beside_varied : fixed;
+        struct ccl_budget budget = recipe.circles_grid   ? fixed
+                                   : can_shrink          ? varied
+                                   : check->varies_sizes ? beside_varied
+                                                         : fixed;
 
         budget = (struct ccl_budget){budget.n_steps * effort, budget.n_block_steps * effort};
         check->n_made++;

@@ -51,6 +51,7 @@ void ccl_check_free(struct ccl_check *check)
     g_ptr_array_unref(check->pairings);
     g_hash_table_unref(check->results);
     ccl_coverage_free(check->coverage);
+    g_clear_pointer(&check->first_fault, ccl_verdict_free);
     ccl_verdict_free(check->old_fault);
     g_clear_pointer(&check->verdict, ccl_verdict_free);
     g_free(check);
@@ -113,10 +114,9 @@ static const char *nested_pointer(const struct ccl_kernel *kernel)
     return NULL;
 }
 
-static void blame_original(struct ccl_check *check)
+static void blame_original(struct ccl_check *check, const struct ccl_verdict *fault)
 {
-    const struct ccl_verdict *fault = check->old_fault;
-
+    g_ptr_array_set_size(check->verdict->notes, 0);
     if (nested_pointer(check->kernel) && g_strcmp0(fault->fault, "out-of-bounds") == 0) {
         ccl_verdict_set(check->verdict, CCL_UNSUPPORTED,
                         "the buffer `%s` holds pointers, which cannot be seeded",
@@ -129,6 +129,13 @@ static void blame_original(struct ccl_check *check)
     check->verdict->fault = fault->fault;
 }
 
+static struct ccl_verdict *blank_fault(const struct ccl_check *check)
+{
+    const struct ccl_function *function = check->kernel->function;
+
+    return ccl_verdict_new(function->name, function->display_name, function->name_span);
+}
+
 /* Return the style of data in which the original runs its most ordinary launch. */
 static enum ccl_style find_style(struct ccl_check *check, struct ccl_pairing *pairing,
                                  struct ccl_recipe recipe, unsigned effort)
@@ -137,8 +144,7 @@ static enum ccl_style find_style(struct ccl_check *check, struct ccl_pairing *pa
         return CCL_STYLE_PLAIN;
     struct ccl_verdict *first = check->old_fault;
 
-    check->old_fault =
-        ccl_verdict_new(first->kernel, first->instantiation, check->kernel->function->name_span);
+    check->old_fault = blank_fault(check);
     while (++recipe.style < CCL_N_STYLES &&
            ccl_check_attempt(check, pairing, recipe, effort) == CCL_RESULT_ORIGINAL_FAULTS)
         continue;
@@ -164,11 +170,14 @@ static unsigned find_block(struct ccl_check *check, struct ccl_pairing *pairing,
 
 static void note_fault(struct ccl_check *check, bool is_decisive)
 {
-    if (is_decisive && check->old_fault->reason)
-        blame_original(check);
-    else if (check->n_faulty++ == 0)
+    if (is_decisive && check->old_fault->reason) {
+        blame_original(check, check->old_fault);
+    } else if (!check->first_fault && check->old_fault->reason) {
+        check->first_fault = check->old_fault;
+        check->old_fault = blank_fault(check);
         ccl_verdict_note(check->verdict, "launches on which the original is undefined were left out: %s",
-                         check->old_fault->reason);
+                         check->first_fault->reason);
+    }
 }
 
 /* Sizes of our own choosing may break what the original assumes, so a fault on them only costs that trial. A
@@ -246,7 +255,7 @@ static void settle_doubts(struct ccl_check *check)
         if (result == CCL_RESULT_PASSED)
             g_ptr_array_add(check->passed, g_ptr_array_steal_index(check->doubtful, 0));
         else if (result == CCL_RESULT_ORIGINAL_FAULTS)
-            blame_original(check);
+            blame_original(check, check->old_fault);
         else if (result != CCL_RESULT_DECIDED)
             ccl_verdict_set(
                 check->verdict, CCL_INCONCLUSIVE,
@@ -264,8 +273,8 @@ static void require_substance(struct ccl_check *check)
         ccl_verdict_set(check->verdict, CCL_INCONCLUSIVE,
                         "the original ran past the step budget: it is endless, or its sizes need making "
                         "smaller with -D or --param");
-    else if (check->old_fault->reason)
-        blame_original(check);
+    else if (check->first_fault || check->old_fault->reason)
+        blame_original(check, check->first_fault ? check->first_fault : check->old_fault);
     else
         ccl_verdict_set(
             check->verdict, CCL_INCONCLUSIVE,

@@ -25,9 +25,10 @@ struct ccl_check {
     GHashTable *results; /* checksums of a trial's manifests -> enum ccl_result */
     GPtrArray *passed;   /* trials in which something was written, and was the same */
     GPtrArray *doubtful; /* trials whose sampled blocks did different parts of the work in the two versions */
-    struct ccl_verdict *old_fault; /* the latest fault of the original, as the verdict that it would be */
-    const char *unsupported;       /* what the emulator lacks, so that only a GPU can run the trials */
-    unsigned n_faulty, n_too_large, n_made;
+    struct ccl_verdict *old_fault;   /* the latest fault of the original, as the verdict that it would be */
+    const char *unsupported;         /* what the emulator lacks, so that only a GPU can run the trials */
+    struct ccl_verdict *first_fault; /* the first that was passed over, or NULL */
+    unsigned n_too_large, n_made;
     bool varies_sizes; /* in some pairing */
     bool is_probing;   /* a trial counts only if it reaches more of the new code */
 };

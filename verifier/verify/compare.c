@@ -1,4 +1,5 @@
 #include "verifier/verify/compare.h"
+#include "analyzer/symbolic/range.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -105,8 +106,11 @@ static char *describe(const struct tally *tally, const struct ccl_emu_run *new_r
     g_autofree char *old = show(element, element->first_bits), *new = show(element, element->second_bits);
     GString *text = g_string_new("");
 
-    g_string_printf(text, "%s[%" PRId64 "] ", element->buffer,
-                    element->element_offset_bytes / element->element_bytes);
+    if (element->record_bytes != element->element_bytes)
+        g_string_printf(text, "the field at byte %" PRId64 " of ",
+                        ccl_floor_mod(element->element_offset_bytes, element->record_bytes));
+    g_string_append_printf(text, "%s[%" PRId64 "] ", element->buffer,
+                           ccl_floor_div(element->element_offset_bytes, element->record_bytes));
     if (!ccl_emu_run_wrote(new_run, element->buffer, element->offset_bytes))
         g_string_append_printf(text, "is no longer written (it was %s)", old);
     else if (!ccl_emu_run_wrote(tally->old_run, element->buffer, element->offset_bytes))

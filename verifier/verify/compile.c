@@ -133,10 +133,14 @@ GThread *ccl_compile_start(const GPtrArray *kernels, enum ccl_build_kind kind)
     struct job job = {g_ptr_array_new(), kind};
 
     for (unsigned i = 0; i < kernels->len; i++) {
-        const struct ccl_build *build = &((const struct ccl_kernel *)kernels->pdata[i])->builds[kind];
+        struct ccl_kernel *kernel = kernels->pdata[i];
+        struct ccl_build *build = &kernel->builds[kind];
 
+        if (!build->error && strstr(kernel->function->address, "(lambda at "))
+            build->error =
+                g_strdup("its template argument is a lambda, which has no name outside its function");
         if (!build->entry && !build->error)
-            g_ptr_array_add(job.kernels, kernels->pdata[i]);
+            g_ptr_array_add(job.kernels, kernel);
     }
     return g_thread_new("compile", run_job, g_memdup2(&job, sizeof job));
 }

@@ -2,6 +2,8 @@
 
 enum {
     N_PHASES = 8,
+    RAGGED_REST = 273,
+    MAX_CIRCLED_THREADS = 1 << 20,
     MAX_LONG_SIZES = 4,
     MAX_THRESHOLDS = 8,
     MAX_THRESHOLD = 1 << 20,
@@ -20,7 +22,8 @@ static const struct ccl_recipe usual[] = {
     {.sizes = {1, 1, 1, 1}, .is_slight = true},
     {.sizes = {33, 65, 31, 3}, .phase = 1},
     {.sizes = {132, 68, 36, 12}, .granule = 4, .phase = 0.25},
-    {.sizes = {64, 256, 32, 96}, .granule = 32, .phase = 1},
+    {.sizes = {128, 256, 32, 96}, .granule = 32, .phase = 1},
+    {.sizes = {256, 64, 64, 32}, .granule = 32},
     {.sizes = {149, 13, 7, 3}, .has_special_values = true},
 };
 
@@ -103,6 +106,28 @@ static void add_sizes(GArray *recipes, const struct ccl_pairing *pairing)
         add(recipes, recipe);
 }
 
+static const struct ccl_site *site_at(const struct ccl_pairing *pairing, unsigned index)
+{
+    return index ? pairing->new_sites->pdata[index - 1] : pairing->old_site;
+}
+
+static bool reads_grid(const struct ccl_site *site)
+{
+    return site->kernel->behaviour->reads[CCL_GRID_DIM][0];
+}
+
+static void add_circuits(GArray *recipes, const struct ccl_pairing *pairing)
+{
+    struct ccl_recipe recipe = {.sizes = {3, 3, 3, 3}, .long_size = 1, .circles_grid = true};
+    bool is_read = false;
+
+    for (unsigned i = 0; i <= pairing->new_sites->len; i++)
+        is_read |= reads_grid(site_at(pairing, i));
+    for (; is_read && recipe.long_size <= MIN(pairing->n_of_role[CCL_ROLE_SIZE], MAX_LONG_SIZES);
+         recipe.long_size++)
+        add(recipes, recipe);
+}
+
 /* Equal launches are run once, so a host loop of up to N_PHASES passes is run in full. */
 static void add_phases(GArray *recipes, const struct ccl_pairing *pairing)
 {
@@ -125,6 +150,7 @@ GArray *ccl_recipes_for(const struct ccl_pairing *pairing)
         add_phases(recipes, pairing);
     while (pairing->n_of_role[CCL_ROLE_BLOCK] && ++recipe.block_choice < G_N_ELEMENTS(blocks))
         add(recipes, recipe);
+    add_circuits(recipes, pairing);
     add_thresholds(recipes, pairing);
     return recipes;
 }
@@ -156,7 +182,7 @@ static int64_t size_of(const struct ccl_recipe *recipe, const struct ccl_pairing
     int64_t size = recipe->sizes[rank % CCL_N_RECIPE_SIZES];
 
     if (rank + 1 == recipe->long_size)
-        return (2 * n_threads + 273) * (n_sizes == 1 ? 3 : 1) >>
+        return (2 * n_threads + RAGGED_REST) * (n_sizes == 1 ? 3 : 1) >>
                    (n_sizes == 1 ? recipe->n_halvings : MAX(recipe->n_halvings, 2) - 2) |
                1;
     size >>= recipe->n_halvings;
@@ -221,10 +247,35 @@ static void set_pitches(const struct ccl_recipe *recipe, const struct ccl_pairin
     }
 }
 
+/* Return false if every grid just grows with the size. A thread may take four elements at a time. */
+static bool set_circuit(const struct ccl_recipe *recipe, const struct ccl_pairing *pairing)
+{
+    struct ccl_unknown *size = NULL;
+    int64_t n_threads = 0;
+
+    for (unsigned i = 0; !size; i++) {
+        struct ccl_unknown *unknown = pairing->unknowns->pdata[i];
+
+        size = unknown->role == CCL_ROLE_SIZE && unknown->rank + 1 == recipe->long_size ? unknown : NULL;
+    }
+    set(size, 64 * MAX_CIRCLED_THREADS);
+    for (unsigned i = 0; i <= pairing->new_sites->len; i++) {
+        const struct ccl_site *site = site_at(pairing, i);
+        int64_t n = ccl_wrapping_mul_add(ccl_site_compute(site, site->launch.grid[0]),
+                                         ccl_site_compute(site, site->launch.block[0]), 0);
+
+        n_threads = reads_grid(site) && n <= MAX_CIRCLED_THREADS ? MAX(n_threads, n) : n_threads;
+    }
+    set(size, (4 * n_threads + RAGGED_REST) >> recipe->n_halvings | 1);
+    return n_threads > 0 && size->places & CCL_IN_GUARD;
+}
+
 bool ccl_recipe_apply(const struct ccl_recipe *recipe, struct ccl_pairing *pairing)
 {
     for (unsigned i = 0; i < pairing->unknowns->len; i++)
         set(pairing->unknowns->pdata[i], number_for(recipe, pairing, pairing->unknowns->pdata[i]));
+    if (recipe->circles_grid && !set_circuit(recipe, pairing))
+        return false;
     set_pitches(recipe, pairing);
     if (recipe->forced_parameter)
         set(ccl_site_argument(pairing->old_site, recipe->forced_parameter), recipe->forced_number);

@@ -22,6 +22,7 @@ struct ccl_recipe {
     int64_t sizes[CCL_N_RECIPE_SIZES]; /* dealt out in turn */
     int granule;                       /* they stay multiples of this when halved; 0 keeps them odd */
     unsigned long_size;                /* 1 + the rank of the size that spans several blocks, or 0 */
+    bool circles_grid;                 /* that size is so long that a loop over the whole grid goes round */
     unsigned n_halvings;
     unsigned block_choice;
     double phase; /* how far through the host's loops */

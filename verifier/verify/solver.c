@@ -81,14 +81,15 @@ static bool add_constants(ccl_value value, void *landmarks)
     return !ccl_value_is_free(value);
 }
 
-/* The next multiple of a number that the condition mentions, that number and its neighbours, and some others.
- */
+/* In order of preference: half and double, numbers at and around those that the condition mentions, and
+ * others. */
 static GArray *candidates_for(int64_t number, const GArray *landmarks)
 {
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof number);
-    int64_t others[] = {
-        INT64_C(1) << g_bit_storage(number), 2 * number, number / 2, 0, 1, INT32_MAX, INT64_C(1) << 40};
+    int64_t scaled[] = {number / 2, 2 * number};
+    int64_t others[] = {INT64_C(1) << g_bit_storage(number), 0, 1, INT32_MAX, INT64_C(1) << 40};
 
+    g_array_append_vals(candidates, scaled, G_N_ELEMENTS(scaled));
     for (unsigned i = 0; i < landmarks->len; i++) {
         int64_t landmark = g_array_index(landmarks, int64_t, i);
         int64_t near[] = {(number / landmark + 1) * landmark, landmark + number, landmark, landmark + 1,

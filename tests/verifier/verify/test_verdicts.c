@@ -65,6 +65,10 @@ static const struct row {
     {"never_launched", MAP("if (i < n) b[i] = a[i]{{| * (i == 700 ? 2 : 1)}};"), "differs: *b[700]*"},
     {"to_stride_loop", MAP("{{if (i < n)|for (; i < n; i += gridDim.x * blockDim.x)}} b[i] = a[i];"),
      SAME "made up*derived from the kernel's guards"},
+    {"wrong_stride",
+     MAP("for (; i < n; i += gridDim.x * blockDim.x{{| * 2}}) b[i] = a[i];")
+         RUN("@<<<min((n + 255) / 256, 64), 256>>>(a, b, n);"),
+     "differs: with n=65809, grid 64,*"},
     {"fixed_tile",
      "__global__ void @(float *b) { __shared__ float s[128]; s[threadIdx.x] = b[threadIdx.x]; "
      "__syncthreads(); "
@@ -122,6 +126,10 @@ static const struct row {
      "struct @_view { float *p; int n; }; __global__ void @(@_view v) { " INDEX
      "if (i < v.n) v.p[i] *= {{2|3}}; }",
      "differs: with v.n=128,*v.p[0]*"},
+    {"in_record",
+     "struct @_item { int id; double mass; }; __global__ void @(@_item *p) { " INDEX
+     "p[i].mass = i == 5 ? {{1|2}} : 0; }",
+     "differs: *the field at byte 8 of p[5] is 2 where it was 1"},
     {"in_constant", "__constant__ float @_table[4];" MAP("if (i < n) b[i] = @_table[{{1|2}}];") USUAL,
      "differs: *"},
     {"in_initializer",
