@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(ccl_cli STATIC ${sources})
-target_link_libraries(ccl_cli PUBLIC ccl_verify ccl_rules ccl_frontend ccl_trace PkgConfig::JANSSON)
+target_link_libraries(ccl_cli PUBLIC ccl_transforms ccl_verify ccl_rules ccl_frontend ccl_trace PkgConfig::JANSSON)
 
 add_executable(cuda-coalesce-lint main.c)
 target_compile_definitions(cuda-coalesce-lint PRIVATE CCL_VERSION="${PROJECT_VERSION}")

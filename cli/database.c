@@ -158,3 +158,20 @@ bool ccl_databases_add_flags(struct ccl_databases *databases, const char *path, 
         continue;
     return !entry || add_entry(entry, flags, error);
 }
+
+char **ccl_databases_sources(struct ccl_databases *databases, const char *path)
+{
+    const struct database *database =
+        databases->chosen ? databases->chosen : nearest_database(databases, path);
+
+    if (!database || database->error)
+        return NULL;
+    char **sources = g_new0(char *, json_array_size(database->entries) + 1);
+
+    for (size_t i = 0; i < json_array_size(database->entries); i++) {
+        const json_t *entry = json_array_get(database->entries, i);
+
+        sources[i] = g_canonicalize_filename(field(entry, "file"), field(entry, "directory"));
+    }
+    return sources;
+}

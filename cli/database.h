@@ -14,4 +14,7 @@ void ccl_databases_free(struct ccl_databases *databases);
  * CUDA file. A database is read when first needed. */
 bool ccl_databases_add_flags(struct ccl_databases *databases, const char *path, struct ccl_flags *flags,
                              GError **error);
+
+/* The absolute paths in the database that serves "path", for g_strfreev; NULL if there is none. */
+char **ccl_databases_sources(struct ccl_databases *databases, const char *path);
 #endif

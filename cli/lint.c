@@ -1,10 +1,11 @@
 /* The lint command: sources first, then the headers that none of them includes. */
 #include "cli/commands.h"
 #include "cli/database.h"
-#include "cli/lint_file.h"
+#include "cli/fix.h"
 #include "cli/merge.h"
 #include "cli/output.h"
 #include "cli/workers.h"
+#include "verifier/gpu/local.h"
 
 struct run {
     const struct ccl_options *options;
@@ -32,7 +33,8 @@ static json_t *failure(const char *reason)
 
 static void add_job(struct run *run, const struct ccl_file *file, GArray *jobs)
 {
-    struct ccl_lint_task task = {run->options, run->inputs, &run->toolkit, file, ccl_flags_new()};
+    struct ccl_lint_task task = {run->options, run->inputs,     &run->toolkit,
+                                 file,         ccl_flags_new(), run->databases};
     g_autoptr(GError) error = NULL;
 
     if (ccl_databases_add_flags(run->databases, file->path, task.flags, &error) &&
@@ -46,7 +48,7 @@ static void add_job(struct run *run, const struct ccl_file *file, GArray *jobs)
     }
 }
 
-static void lint_files(struct run *run, bool are_headers)
+static void lint_files(struct run *run, bool are_headers, bool wants_fixes)
 {
     g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(struct ccl_job));
 
@@ -56,8 +58,8 @@ static void lint_files(struct run *run, bool are_headers)
         if (file->is_header == are_headers && !g_hash_table_contains(run->included, file->shown))
             add_job(run, file, jobs);
     }
-    ccl_workers_run((struct ccl_job *)jobs->data, jobs->len, ccl_lint_file, run->options->n_jobs,
-                    CCL_MAX_JOB_SECONDS);
+    ccl_workers_run((struct ccl_job *)jobs->data, jobs->len, wants_fixes ? ccl_fix_file : ccl_lint_file,
+                    run->options->n_jobs, wants_fixes ? CCL_MAX_FIX_SECONDS : CCL_MAX_JOB_SECONDS);
     for (unsigned i = 0; i < jobs->len; i++) {
         const struct ccl_job *job = &g_array_index(jobs, struct ccl_job, i);
         g_autofree struct ccl_lint_task *task = job->data;
@@ -65,6 +67,15 @@ static void lint_files(struct run *run, bool are_headers)
         set_result(run, task->file, job->result ? job->result : failure(job->failure));
         ccl_flags_free(task->flags);
     }
+}
+
+static void lint_all(struct run *run, bool wants_fixes)
+{
+    g_hash_table_remove_all(run->included);
+    for (unsigned i = 0; i < run->inputs->files->len; i++)
+        set_result(run, run->inputs->files->pdata[i], json_null());
+    lint_files(run, false, wants_fixes);
+    lint_files(run, true, wants_fixes);
 }
 
 static bool has_kernel(const json_t *report, const char *name)
@@ -121,15 +132,53 @@ static enum ccl_exit_status print_dumps(json_t *results)
     return status;
 }
 
-static enum ccl_exit_status print_report(const struct run *run)
+static enum ccl_exit_status print_report(const struct run *run, const struct ccl_fix_outcome *outcome)
 {
+    const struct ccl_options *options = run->options;
     json_t *report = ccl_merge_results(run->results);
-    enum ccl_exit_status status = ccl_output_report(run->options, report);
 
-    if (!check_names(run, report))
+    if (outcome)
+        json_object_set(report, "fixes", outcome->fixes);
+    enum ccl_exit_status status = options->wants_diff
+                                      ? ccl_output_diff(options, report, outcome ? outcome->diff->str : "")
+                                      : ccl_output_report(options, report);
+
+    if (!check_names(run, report) || (outcome && outcome->has_failed))
         status = CCL_EXIT_TROUBLE;
     json_decref(report);
     return status;
+}
+
+/* After --fix, the report is of the files as they have become. */
+static enum ccl_exit_status fix_and_report(struct run *run)
+{
+    const struct ccl_options *options = run->options;
+    g_autoptr(GError) error = NULL;
+
+    if (!run->toolkit.nvcc)
+        return ccl_fail("every rewrite is compiled and run first, which needs nvcc; install the CUDA "
+                        "toolkit, or set CUDA_HOME to it");
+    if (options->backend == CCL_BACKEND_GPU && !options->gpu_results && !ccl_gpu_is_present(&error))
+        return ccl_fail("--verify gpu needs a GPU: %s", error->message);
+    for (unsigned i = 0; !options->wants_diff && i < run->inputs->files->len; i++)
+        if (((const struct ccl_file *)run->inputs->files->pdata[i])->is_standard_input)
+            return ccl_fail("standard input cannot be fixed in place; use --diff");
+    lint_all(run, true);
+    struct ccl_fix_outcome outcome = ccl_fixes_settle(options, run->results);
+
+    if (outcome.has_written)
+        lint_all(run, false);
+    enum ccl_exit_status status = print_report(run, &outcome);
+
+    json_decref(outcome.fixes);
+    g_string_free(outcome.diff, TRUE);
+    return status;
+}
+
+static enum ccl_exit_status lint_and_report(struct run *run)
+{
+    lint_all(run, false);
+    return run->options->dump ? print_dumps(run->results) : print_report(run, NULL);
 }
 
 enum ccl_exit_status ccl_command_lint(const struct ccl_options *options, char *const *words)
@@ -142,11 +191,8 @@ enum ccl_exit_status ccl_command_lint(const struct ccl_options *options, char *c
     g_autoptr(GHashTable) included = g_hash_table_new(g_str_hash, g_str_equal);
     struct run run = {options, ccl_inputs_new(words), databases, ccl_toolkit_find(), json_object(), included};
 
-    for (unsigned i = 0; i < run.inputs->files->len; i++)
-        set_result(&run, run.inputs->files->pdata[i], json_null());
-    lint_files(&run, false);
-    lint_files(&run, true);
-    enum ccl_exit_status status = options->dump ? print_dumps(run.results) : print_report(&run);
+    enum ccl_exit_status status =
+        options->wants_fix || options->wants_diff ? fix_and_report(&run) : lint_and_report(&run);
 
     json_decref(run.results);
     ccl_toolkit_clear(&run.toolkit);

@@ -59,13 +59,15 @@ static json_t *lint_program(const struct ccl_lint_task *task, struct ccl_program
     return result;
 }
 
-struct ccl_program *ccl_lint_read(const struct ccl_lint_task *task, GError **error)
+struct ccl_input ccl_lint_input(const struct ccl_lint_task *task, const GString *text)
 {
-    g_autoptr(GString) text = ccl_file_read(task->file, error);
-    struct ccl_input input = {
+    /* The worker is the recovery, and its stack is larger than that of libclang's own thread. */
+    g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
+    g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
+    return (struct ccl_input){
         .path = task->file->path,
-        .text = text ? text->str : NULL,
-        .n_bytes = text ? text->len : 0,
+        .text = text->str,
+        .n_bytes = text->len,
         .flags = task->flags,
         .toolkit = task->toolkit,
         .arch = task->options->arch ? task->options->arch
@@ -74,21 +76,33 @@ struct ccl_program *ccl_lint_read(const struct ccl_lint_task *task, GError **err
         .uses_cache = !task->options->skips_cache,
         .reported_folders = (char *const *)task->inputs->roots->pdata,
     };
+}
 
-    /* The worker is the recovery, and its stack is larger than that of libclang's own thread. */
-    g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
-    g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
+struct ccl_program *ccl_lint_read(const struct ccl_lint_task *task, GError **error)
+{
+    g_autoptr(GString) text = ccl_file_read(task->file, error);
+    struct ccl_input input = text ? ccl_lint_input(task, text) : (struct ccl_input){0};
+
     return text ? ccl_frontend_read(&input, error) : NULL;
+}
+
+json_t *ccl_lint_text(const struct ccl_lint_task *task, const GString *text)
+{
+    g_autoptr(GError) error = NULL;
+    struct ccl_input input = ccl_lint_input(task, text);
+    struct ccl_program *program = ccl_frontend_read(&input, &error);
+    json_t *result =
+        program ? lint_program(task, program) : json_pack("{so}", "error", ccl_json_text(error->message));
+
+    ccl_program_free(program);
+    return result;
 }
 
 json_t *ccl_lint_file(void *data)
 {
     const struct ccl_lint_task *task = data;
     g_autoptr(GError) error = NULL;
-    struct ccl_program *program = ccl_lint_read(task, &error);
-    json_t *result =
-        program ? lint_program(task, program) : json_pack("{so}", "error", ccl_json_text(error->message));
+    g_autoptr(GString) text = ccl_file_read(task->file, &error);
 
-    ccl_program_free(program);
-    return result;
+    return text ? ccl_lint_text(task, text) : json_pack("{so}", "error", ccl_json_text(error->message));
 }

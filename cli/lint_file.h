@@ -2,6 +2,7 @@
 #ifndef CCL_CLI_LINT_FILE_H
 #define CCL_CLI_LINT_FILE_H
 #include "analyzer/frontend/frontend.h"
+#include "cli/database.h"
 #include "cli/inputs.h"
 #include "cli/json.h"
 #include "cli/options.h"
@@ -12,6 +13,7 @@ struct ccl_lint_task {
     const struct ccl_toolkit *toolkit;
     const struct ccl_file *file;
     struct ccl_flags *flags;
+    struct ccl_databases *databases;
 };
 
 /* Parse the task's file. Call it only in a worker. */
@@ -20,5 +22,9 @@ struct ccl_program *ccl_lint_read(const struct ccl_lint_task *task, GError **err
 /* Takes a task. The result has "error"; or "kernels", "findings", "skipped", "messages", "includes" (the
  * shown paths of the user's headers), "parameters" (those of --param that some kernel has) and perhaps
  * "dump". */
-json_t *ccl_lint_file(void *task);
+json_t *ccl_lint_file(void *data);
+
+/* The same two, once the file has been read. */
+struct ccl_input ccl_lint_input(const struct ccl_lint_task *task, const GString *text);
+json_t *ccl_lint_text(const struct ccl_lint_task *task, const GString *text);
 #endif

@@ -1,13 +1,14 @@
 #include "cli/options.h"
 #include <stdio.h>
 #include "analyzer/frontend/flags.h"
+#include "transforms/transform.h"
 
 enum { MIN_ARCH = 50 };
 
 /* Options as they were typed. */
 struct raw {
     char *arch, *backend, *block, *format, *severity;
-    char **params, **selected, **ignored;
+    char **params, **selected, **ignored, **transforms;
 };
 
 enum ccl_exit_status ccl_fail(const char *format, ...)
@@ -106,10 +107,43 @@ static bool take_backend(struct ccl_options *options, const struct raw *raw, GEr
     return backend >= 0;
 }
 
+static bool take_fixing(struct ccl_options *options, const struct raw *raw, GError **error)
+{
+    g_autofree char *joined = raw->transforms ? g_strjoinv(",", raw->transforms) : NULL;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    const char *problem = options->wants_fix && options->wants_diff ? "give --fix or --diff, not both"
+                          : joined && !options->wants_fix && !options->wants_diff
+                              ? "--transform needs --fix or --diff"
+                          : joined && !*joined ? "--transform needs the name of a rewrite"
+                                               : NULL;
+
+    if (problem) {
+        g_set_error_literal(error, CCL_USAGE_ERROR, 0, problem);
+        return false;
+    }
+    for (const struct ccl_transform *transform = ccl_transforms; transform->name; transform++)
+        if (!g_ptr_array_find_with_equal_func(names, transform->name, g_str_equal, NULL))
+            g_ptr_array_add(names, (gpointer)transform->name);
+    g_ptr_array_add(names, NULL);
+    options->transforms = joined ? g_strsplit(joined, ",", -1) : NULL;
+    for (char **name = options->transforms; name && *name; name++)
+        if (choose("rewrite", g_strstrip(*name), (const char *const *)names->pdata, error) < 0)
+            return false;
+    return true;
+}
+
 /* Text is taken as file names are, without conversion. */
 static bool read_words(struct ccl_options *options, struct raw *raw, char ***words, GError **error)
 {
     const GOptionEntry entries[] = {
+        {"fix", 0, 0, G_OPTION_ARG_NONE, &options->wants_fix, "Apply the verified rewrites in place", NULL},
+        {"diff", 0, 0, G_OPTION_ARG_NONE, &options->wants_diff, "Print them as a diff instead", NULL},
+        {"transform", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->transforms,
+         "Try only these rewrites, whatever the cost model says", "NAMES"},
+        {"unsafe-fixes", 0, 0, G_OPTION_ARG_NONE, &options->allows_unsafe_fixes,
+         "Allow rewrites that reorder floating-point sums", NULL},
+        {"assume-no-alias", 0, 0, G_OPTION_ARG_NONE, &options->assumes_no_alias,
+         "Rewrite as if all pointer arguments were __restrict__", NULL},
         {"database", 'p', 0, G_OPTION_ARG_FILENAME, &options->database_folder,
          "Take flags from DIR/compile_commands.json", "DIR"},
         {"arch", 0, 0, G_OPTION_ARG_FILENAME, &raw->arch,
@@ -125,9 +159,9 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
         {"verify", 0, 0, G_OPTION_ARG_FILENAME, &raw->backend,
          "Where kernels are verified: auto, gpu or emulator", "WHERE"},
         {"bundle", 0, 0, G_OPTION_ARG_FILENAME, &options->bundle,
-         "verify: pack the launches into DIR, for a GPU elsewhere", "DIR"},
+         "Pack the verification's launches into DIR, for a GPU elsewhere", "DIR"},
         {"gpu-results", 0, 0, G_OPTION_ARG_FILENAME, &options->gpu_results,
-         "verify: read what a GPU made of that bundle", "FILE"},
+         "Read what a GPU made of that bundle", "FILE"},
         {"any-pointers", 0, 0, G_OPTION_ARG_NONE, &options->tries_pointers,
          "verify: also pass equal, overlapping and misaligned pointers", NULL},
         {"allow-rounding", 0, 0, G_OPTION_ARG_NONE, &options->allows_rounding,
@@ -191,7 +225,8 @@ bool ccl_options_parse(struct ccl_options *options, char **arguments, GError **e
                                     .n_jobs = (int)g_get_num_processors()};
     g_auto(GStrv) words = own_words(arguments, &options->compiler_flags);
     bool is_valid = read_words(options, &raw, &words, error) && take_reporting(options, &raw, error) &&
-                    take_analysis(options, &raw, error) && take_backend(options, &raw, error);
+                    take_analysis(options, &raw, error) && take_backend(options, &raw, error) &&
+                    take_fixing(options, &raw, error);
 
     g_free(raw.arch);
     g_free(raw.backend);
@@ -199,6 +234,7 @@ bool ccl_options_parse(struct ccl_options *options, char **arguments, GError **e
     g_free(raw.format);
     g_free(raw.severity);
     g_strfreev(raw.params);
+    g_strfreev(raw.transforms);
     g_strfreev(raw.selected);
     g_strfreev(raw.ignored);
     return is_valid;
@@ -209,6 +245,7 @@ void ccl_options_clear(struct ccl_options *options)
     g_strfreev(options->words);
     g_strfreev(options->compiler_flags);
     g_strfreev(options->kernels);
+    g_strfreev(options->transforms);
     g_strfreev(options->program_arguments);
     g_free(options->database_folder);
     g_free(options->dump);

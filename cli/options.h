@@ -25,6 +25,8 @@ struct ccl_options {
     enum ccl_backend backend;
     char *bundle, *gpu_results;
     gboolean tries_pointers, allows_rounding;
+    gboolean wants_fix, wants_diff, allows_unsafe_fixes, assumes_no_alias;
+    char **transforms; /* NULL if not given */
     int n_jobs;
     gboolean is_strict, skips_cache, wants_version;
 };

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 #include <unistd.h>
+#include "cli/fix.h"
 
 enum ccl_severity ccl_finding_severity(const json_t *finding)
 {
@@ -107,7 +108,29 @@ enum ccl_exit_status ccl_output_report(const struct ccl_options *options, json_t
         putchar('\n');
     fflush(stdout);
     print_messages(options, report);
+    if (options->format != CCL_FORMAT_JSON)
+        ccl_fixes_print(json_object_get(report, "fixes"),
+                        options->format == CCL_FORMAT_TEXT ? stdout : stderr);
+    if (options->format == CCL_FORMAT_TEXT && json_array_size(json_object_get(report, "fixes")))
+        putchar('\n');
     if (options->format == CCL_FORMAT_TEXT)
         ccl_summary_print(report, wants_colour());
     return status_of(options, report);
+}
+
+enum ccl_exit_status ccl_output_diff(const struct ccl_options *options, json_t *report, const char *diff)
+{
+    struct ccl_options brief = *options;
+
+    if (options->format == CCL_FORMAT_JSON) {
+        ccl_output_report(options, report);
+    } else {
+        brief.format = CCL_FORMAT_GCC;
+        ccl_summary_add(options, report);
+        fputs(diff, stdout);
+        fflush(stdout);
+        print_messages(&brief, report);
+        ccl_fixes_print(json_object_get(report, "fixes"), stderr);
+    }
+    return MAX(status_of(options, report), *diff ? CCL_EXIT_FINDINGS : CCL_EXIT_CLEAN);
 }

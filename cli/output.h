@@ -9,6 +9,9 @@
  * Return the exit status that the report calls for. */
 enum ccl_exit_status ccl_output_report(const struct ccl_options *options, json_t *report);
 
+/* For --diff: the diff alone on standard output, unless the format is JSON. */
+enum ccl_exit_status ccl_output_diff(const struct ccl_options *options, json_t *report, const char *diff);
+
 /* summary.c */
 void ccl_summary_add(const struct ccl_options *options, json_t *report);
 void ccl_summary_print(const json_t *report, bool has_colour);

@@ -1,0 +1,208 @@
+#include "transforms/candidates.h"
+
+struct search {
+    const struct ccl_fix_job *job;
+    const struct ccl_draft *draft;
+    struct ccl_kernel_key key;
+    struct ccl_subject *subject;
+    struct ccl_candidates *candidates;
+};
+
+void ccl_candidates_refuse(struct ccl_candidates *candidates, const struct ccl_transform *transform,
+                           const char *reason)
+{
+    for (unsigned i = 0; i < candidates->reasons->len; i++)
+        if (g_str_has_suffix(candidates->reasons->pdata[i], reason))
+            return;
+    if (!candidates->reasons->len)
+        candidates->transform = transform ? transform->name : NULL;
+    g_ptr_array_add(candidates->reasons,
+                    transform ? g_strdup_printf("%s: %s", transform->name, reason) : g_strdup(reason));
+}
+
+/* A template stays one text, so all its instantiations have to come to the same edits. */
+static GString *plan_all(const struct search *search, struct ccl_candidate *candidate)
+{
+    g_autoptr(GString) text = NULL;
+
+    for (unsigned i = 0; i < search->subject->behaviours->len; i++) {
+        struct ccl_plan *plan = ccl_plan_new(search->subject, search->subject->behaviours->pdata[i]);
+        g_autoptr(GString) own = candidate->transform->plan(plan)
+                                     ? ccl_edits_apply(plan->edits, search->subject->span.source)
+                                     : NULL;
+        const char *reason = !own ? plan->refusal
+                             : text && !g_string_equal(text, own)
+                                 ? "its instantiations need different rewrites"
+                                 : NULL;
+
+        candidate->checks_overlap |= plan->checks_overlap;
+        candidate->checks_alignment |= plan->checks_alignment;
+        candidate->changes_rounding |= plan->changes_rounding;
+        if (reason)
+            ccl_candidates_refuse(search->candidates, candidate->transform, reason);
+        ccl_plan_free(plan);
+        if (!own || reason)
+            return NULL;
+        text = text ? text : g_steal_pointer(&own);
+    }
+    return g_steal_pointer(&text);
+}
+
+/* Stores weigh a little more, so that no two versions of a kernel are each better than the other. */
+static double waste_of(const GPtrArray *findings)
+{
+    double waste = 0;
+
+    for (unsigned i = 0; i < findings->len; i++) {
+        const struct ccl_finding *finding = findings->pdata[i];
+
+        waste +=
+            finding->traffic ? finding->weight * (finding->traffic->access->op == CCL_LOAD ? 1 : 1.01) : 0;
+    }
+    return waste;
+}
+
+static bool are_alike(const struct ccl_finding *a, const struct ccl_finding *b)
+{
+    return a->rule == b->rule &&
+           (!a->traffic || (g_str_equal(a->traffic->access->array, b->traffic->access->array) &&
+                            (strstr(a->ops, b->ops) || strstr(b->ops, a->ops))));
+}
+
+static const struct ccl_finding *first_new(const GPtrArray *before, const GPtrArray *after)
+{
+    for (unsigned a = 0; a < after->len; a++) {
+        unsigned b = 0;
+
+        while (b < before->len && !are_alike(before->pdata[b], after->pdata[a]))
+            b++;
+        if (b == before->len)
+            return after->pdata[a];
+    }
+    return NULL;
+}
+
+/* Why the cost model does not want the candidate, or NULL. */
+static char *objection_to(const struct search *search, struct ccl_candidate *candidate)
+{
+    const struct ccl_fix_job *job = search->job;
+    enum ccl_severity severity = job->transforms ? CCL_NOTE : CCL_WARNING;
+    g_autoptr(GPtrArray) before = ccl_draft_findings(search->draft, job, search->key, severity);
+    g_autoptr(GPtrArray) after = ccl_draft_findings(candidate->draft, job, search->key, severity);
+    const struct ccl_finding *worse = job->transforms ? NULL : first_new(before, after);
+    /* These could be applied again and again. */
+    bool must_gain = g_str_equal(candidate->transform->name, "remap-threads") ||
+                     g_str_equal(candidate->transform->name, "pad-shared");
+
+    candidate->n_warnings = after->len;
+    if (worse)
+        return g_strdup_printf("it would only move the waste to the %s of `%s`",
+                               worse->traffic ? worse->ops : "use",
+                               worse->traffic ? worse->traffic->access->array : "threads");
+    if (job->transforms ? must_gain && waste_of(after) >= waste_of(before) : after->len >= before->len)
+        return g_strdup("it would remove no warning");
+    return NULL;
+}
+
+static void try_transform(const struct search *search, const struct ccl_transform *transform)
+{
+    struct ccl_candidate candidate = {.transform = transform};
+    g_autoptr(GString) text = plan_all(search, &candidate);
+
+    if (!text)
+        return;
+    candidate.draft = ccl_draft_new(search->job, search->draft, search->key.path, text,
+                                    (const char *const[]){search->key.name, NULL});
+    const struct ccl_program *old = search->draft->program,
+                             *new = candidate.draft ? candidate.draft->program : NULL;
+    bool is_broken = !new || new->errors->len > old->errors->len || new->skipped->len;
+    g_autofree char *objection =
+        is_broken ? g_strdup_printf(
+                        "the rewritten kernel does not parse%s%s", new && new->errors->len ? ": " : "",
+                        new && new->errors->len ? (const char *)new->errors->pdata[new->errors->len - 1] : "")
+                  : objection_to(search, &candidate);
+
+    search->candidates->has_broken_one |= is_broken;
+    if (objection) {
+        ccl_candidates_refuse(search->candidates, transform, objection);
+        ccl_draft_free(candidate.draft);
+    } else {
+        g_array_append_val(search->candidates->list, candidate);
+    }
+}
+
+static const char *obstacle_to(const struct search *search)
+{
+    const struct ccl_subject *subject = search->subject;
+
+    for (unsigned i = 0; i < subject->behaviours->len; i++) {
+        const struct ccl_behaviour *behaviour = subject->behaviours->pdata[i];
+        const struct ccl_stmt *body = behaviour->kernel->body;
+
+        if (behaviour->kernel->guess_group)
+            return "nothing in view instantiates this template, so no rewrite of it can be run; fix a file "
+                   "that launches it";
+        if (behaviour->error)
+            return ccl_arena_printf(ccl_pool_arena(subject->pool),
+                                    "it cannot be followed for all values of its constants: %s",
+                                    behaviour->error);
+        if (!body->n_children || !ccl_stmt_is_braces(body->children[0]) ||
+            body->children[0]->span.is_macro_use || body->children[0]->span.source != subject->span.source ||
+            !ccl_span_is(
+                ccl_span_find(ccl_span_between(subject->span.source, behaviour->kernel->name_span.begin,
+                                               subject->span.end),
+                              subject->name),
+                subject->name))
+            return "a macro writes this kernel";
+    }
+    return NULL;
+}
+
+static int fewest_warnings_first(gconstpointer left, gconstpointer right)
+{
+    const struct ccl_candidate *a = left, *b = right;
+
+    return a->n_warnings != b->n_warnings ? (a->n_warnings > b->n_warnings) - (a->n_warnings < b->n_warnings)
+                                          : (int)(a->transform - b->transform);
+}
+
+static GPtrArray *findings_about_accesses(const struct search *search)
+{
+    GPtrArray *findings = ccl_draft_findings(search->draft, search->job, search->key,
+                                             search->job->transforms ? CCL_NOTE : CCL_WARNING);
+
+    for (unsigned i = findings->len; i-- > 0;)
+        if (!((const struct ccl_finding *)findings->pdata[i])->traffic)
+            g_ptr_array_remove_index(findings, i);
+    return findings;
+}
+
+struct ccl_candidates ccl_candidates_find(const struct ccl_fix_job *job, const struct ccl_draft *draft,
+                                          struct ccl_kernel_key key)
+{
+    struct ccl_candidates candidates = {g_array_new(FALSE, FALSE, sizeof(struct ccl_candidate)),
+                                        g_ptr_array_new_with_free_func(g_free), NULL, false, false};
+    struct search search = {job, draft, key, NULL, &candidates};
+
+    search.subject = ccl_subject_new(draft->analysis, ccl_draft_kernel(draft, key),
+                                     findings_about_accesses(&search), &job->permissions);
+    const char *obstacle = obstacle_to(&search);
+
+    if (obstacle)
+        ccl_candidates_refuse(&candidates, NULL, obstacle);
+    for (const struct ccl_transform *transform = ccl_transforms; !obstacle && transform->name; transform++)
+        if (!job->transforms || g_strv_contains(job->transforms, transform->name))
+            try_transform(&search, transform);
+    g_array_sort(candidates.list, fewest_warnings_first);
+    candidates.has_unseen_launches = !search.subject->launches;
+    ccl_subject_free(search.subject);
+    return candidates;
+}
+
+void ccl_candidates_clear(struct ccl_candidates *candidates)
+{
+    for (unsigned i = 0; i < candidates->list->len; i++)
+        ccl_draft_free(g_array_index(candidates->list, struct ccl_candidate, i).draft);
+    g_array_unref(candidates->list);
+    g_ptr_array_unref(candidates->reasons);
+}

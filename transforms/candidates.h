@@ -1,0 +1,28 @@
+/* The legal rewrites of one kernel, each applied to a draft of its own and linted again. */
+#ifndef CCL_TRANSFORMS_CANDIDATES_H
+#define CCL_TRANSFORMS_CANDIDATES_H
+#include "transforms/draft.h"
+#include "transforms/transform.h"
+
+struct ccl_candidate {
+    const struct ccl_transform *transform;
+    struct ccl_draft *draft;
+    unsigned n_warnings; /* that are left */
+    bool checks_overlap, checks_alignment, changes_rounding;
+};
+
+struct ccl_candidates {
+    GArray *list;          /* struct ccl_candidate: fewest warnings first, then simplest */
+    GPtrArray *reasons;    /* strings: why the others are refused */
+    const char *transform; /* that the first reason is about */
+    bool has_unseen_launches;
+    bool has_broken_one; /* its text does not parse, which is our fault */
+};
+
+struct ccl_candidates ccl_candidates_find(const struct ccl_fix_job *job, const struct ccl_draft *draft,
+                                          struct ccl_kernel_key key);
+void ccl_candidates_clear(struct ccl_candidates *candidates);
+
+void ccl_candidates_refuse(struct ccl_candidates *candidates, const struct ccl_transform *transform,
+                           const char *reason);
+#endif

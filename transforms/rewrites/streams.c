@@ -1,0 +1,220 @@
+#include "transforms/rewrites/streams.h"
+
+static const struct ccl_range empty = {CCL_UNBOUNDED, -CCL_UNBOUNDED};
+
+static void free_stream(gpointer data)
+{
+    g_ptr_array_unref(((struct ccl_stream *)data)->accesses);
+    g_free(data);
+}
+
+int ccl_stream_offset(const struct ccl_stream *stream, const struct ccl_access *access)
+{
+    return (int)((access->address->constant - stream->anchor->address->constant) / access->n_bytes);
+}
+
+static bool is_member(const struct ccl_plan *plan, const struct ccl_access *seed, int direction,
+                      const struct ccl_access *access)
+{
+    ccl_value distance = ccl_value_sub(plan->pool, access->address, seed->address);
+
+    return access->type == seed->type && ccl_value_is_number(distance) &&
+           distance->constant % seed->n_bytes == 0 &&
+           ABS(distance->constant) <= (direction ? CCL_MAX_HALO / 2 * seed->n_bytes : 0);
+}
+
+/* Every element that is fetched or written back has to be one that each iteration is sure to load or store.
+ */
+static bool find_ranges(const struct ccl_loop *loop, struct ccl_stream *stream)
+{
+    enum { MIDDLE = CCL_MAX_HALO };
+    unsigned sure[2] = {0}, wanted[2] = {0}; /* by operation: bit MIDDLE + offset */
+
+    stream->all = stream->loaded = stream->stored = empty;
+    for (unsigned i = 0; i < stream->accesses->len; i++) {
+        const struct ccl_access *access = stream->accesses->pdata[i];
+        int offset = ccl_stream_offset(stream, access);
+        unsigned bit = 1U << (MIDDLE + offset);
+        struct ccl_range *range = access->op == CCL_LOAD ? &stream->loaded : &stream->stored;
+
+        stream->all = ccl_range_hull(stream->all, ccl_range_point(offset));
+        if (access->op == CCL_LOAD && sure[CCL_STORE] & bit)
+            continue;
+        *range = ccl_range_hull(*range, ccl_range_point(offset));
+        wanted[access->op] = (2U << (MIDDLE + range->high)) - (1U << (MIDDLE + range->low));
+        sure[access->op] |= access->path == loop->iteration->path ? bit : 0;
+    }
+    /* The fetch fills a whole line, which has room for a start one element in. */
+    return sure[CCL_LOAD] == wanted[CCL_LOAD] && sure[CCL_STORE] == wanted[CCL_STORE] &&
+           (ccl_range_is_empty(stream->loaded) || stream->loaded.low <= stream->all.low + 1);
+}
+
+static const char *obstacle_to(struct ccl_plan *plan, const struct ccl_loop *loop, struct ccl_stream *stream)
+{
+    for (unsigned i = 0; i < stream->accesses->len; i++) {
+        const struct ccl_access *access = stream->accesses->pdata[i];
+        const struct ccl_expr *bump = ccl_loop_bump(loop, access->place);
+
+        if (!ccl_plan_can_replace(plan, access) || !ccl_span_contains(loop->tail, access->span) ||
+            (access->n_bytes > 8 && stream->direction))
+            return "is reached through a call, a reference or a macro, or has elements of more than 8 bytes";
+        if (!ccl_plan_is_pure(plan, access->place, bump) || (bump && access->path != loop->iteration->path))
+            return "has an index that reads memory or has side effects";
+        if (!stream->anchor || (access->op == CCL_STORE && stream->anchor->op == CCL_LOAD))
+            stream->anchor = access;
+    }
+    stream->place = ccl_loop_hoist(plan, loop, stream->anchor->place, NULL);
+    stream->type = ccl_plan_element_type(plan, stream->anchor);
+    if (!stream->place || !stream->type)
+        return "has an address or a type that we cannot write down ahead of the iteration";
+    return find_ranges(loop, stream) ? NULL
+                                     : "is not accessed in every iteration, so a tile could touch elements "
+                                       "that the kernel never does";
+}
+
+static bool is_held(const struct ccl_streams *streams, const struct ccl_access *access, unsigned *index)
+{
+    for (*index = 0; *index < streams->streams->len; ++*index)
+        if (g_ptr_array_find(((const struct ccl_stream *)streams->streams->pdata[*index])->accesses, access,
+                             NULL))
+            return true;
+    return false;
+}
+
+static void add_stream(struct ccl_plan *plan, struct ccl_streams *streams, GPtrArray *accesses,
+                       const struct ccl_access *seed, int direction)
+{
+    struct ccl_stream *stream = g_new(struct ccl_stream, 1);
+    unsigned index;
+
+    *stream = (struct ccl_stream){g_ptr_array_new(), .direction = direction};
+    for (unsigned i = 0; i < accesses->len; i++)
+        if (is_member(plan, seed, direction, accesses->pdata[i]) &&
+            !is_held(streams, accesses->pdata[i], &index))
+            g_ptr_array_add(stream->accesses, accesses->pdata[i]);
+    const char *obstacle = obstacle_to(plan, &streams->loop, stream);
+
+    if (obstacle && direction)
+        ccl_plan_refuse(plan, "`%s` on line %u %s", seed->array, ccl_span_position(seed->span).line,
+                        obstacle);
+    if (obstacle)
+        free_stream(stream);
+    else
+        g_ptr_array_add(streams->streams, stream);
+}
+
+static void add_streams(struct ccl_plan *plan, struct ccl_streams *streams, GPtrArray *accesses,
+                        bool are_rows)
+{
+    for (unsigned i = 0; i < accesses->len; i++) {
+        const struct ccl_access *access = accesses->pdata[i];
+        int64_t step_bytes;
+        unsigned index;
+
+        if (access->space != CCL_SPACE_GLOBAL || is_held(streams, access, &index) ||
+            !ccl_loop_step(plan, &streams->loop, access->address, &step_bytes) ||
+            ccl_loop_around(plan, access) != streams->loop.stmt)
+            continue;
+        if (are_rows ? ABS(step_bytes) == access->n_bytes && ccl_subject_wants(plan->subject, access, NULL)
+                     : !step_bytes && access->op == CCL_STORE)
+            add_stream(plan, streams, accesses, access, (int)(step_bytes / access->n_bytes));
+    }
+}
+
+/* An address that is linear in the loop's counter stays between its first and its last. */
+static bool describe_range(struct ccl_plan *plan, const struct ccl_loop *loop,
+                           const struct ccl_access *access, const char *count, struct ccl_overlap *overlap)
+{
+    const char *place = ccl_plan_can_replace(plan, access) && ccl_loop_around(plan, access) == loop->stmt
+                            ? ccl_loop_hoist(plan, loop, access->place, NULL)
+                            : NULL;
+    int64_t step_bytes;
+
+    if (!place || !ccl_loop_is_linear(plan, loop, access->address))
+        return false;
+    overlap->first = overlap->last = ccl_plan_address(plan, place);
+    if (ccl_loop_step(plan, loop, access->address, &step_bytes) && ABS(step_bytes) <= access->n_bytes &&
+        step_bytes % access->n_bytes == 0) {
+        if (step_bytes)
+            overlap->last =
+                ccl_plan_printf(plan, step_bytes > 0 ? "%s + %s - 1" : "%s - %s + 1", overlap->first, count);
+        return true;
+    }
+    place = loop->index ? ccl_loop_hoist(plan, loop, access->place,
+                                         ccl_plan_printf(plan, "(%s + %s - 1)", loop->index->name, count))
+                        : NULL;
+    overlap->last = place ? ccl_plan_address(plan, place) : NULL;
+    return place;
+}
+
+static bool has_overlap(const struct ccl_streams *streams, struct ccl_overlap overlap)
+{
+    for (unsigned i = 0; i < streams->overlaps->len; i++) {
+        const struct ccl_overlap *known = &g_array_index(streams->overlaps, struct ccl_overlap, i);
+
+        if ((known->stream == overlap.stream && known->other == overlap.other &&
+             !g_strcmp0(known->first, overlap.first) && !g_strcmp0(known->last, overlap.last)) ||
+            (overlap.other && known->stream == overlap.other && known->other == overlap.stream))
+            return true;
+    }
+    return false;
+}
+
+/* Return an access that might touch a held element and that no check can rule out, or NULL. */
+static const struct ccl_access *find_overlaps(struct ccl_plan *plan, struct ccl_streams *streams,
+                                              GPtrArray *accesses, const char *count)
+{
+    g_array_set_size(streams->overlaps, 0);
+    for (unsigned s = 0; s < streams->streams->len; s++)
+        for (unsigned i = 0; i < accesses->len; i++) {
+            const struct ccl_access *access = accesses->pdata[i];
+            struct ccl_overlap overlap = {.stream = streams->streams->pdata[s]};
+            unsigned index;
+
+            overlap.other = is_held(streams, access, &index) ? streams->streams->pdata[index] : NULL;
+            if (overlap.other == overlap.stream || !ccl_plan_conflict(plan, overlap.stream->anchor, access))
+                continue;
+            if (!overlap.other && !describe_range(plan, &streams->loop, access, count, &overlap))
+                return access;
+            if (!has_overlap(streams, overlap))
+                g_array_append_val(streams->overlaps, overlap);
+        }
+    return NULL;
+}
+
+struct ccl_streams *ccl_streams_new(struct ccl_plan *plan, const struct ccl_stmt *loop, const char *count)
+{
+    struct ccl_streams *streams = g_new0(struct ccl_streams, 1);
+    g_autoptr(GPtrArray) accesses = ccl_plan_accesses(plan, loop->span);
+
+    streams->streams = g_ptr_array_new_with_free_func(free_stream);
+    streams->overlaps = g_array_new(FALSE, FALSE, sizeof(struct ccl_overlap));
+    if (ccl_loop_read(plan, loop, &streams->loop) &&
+        ccl_plan_forbid(plan, loop, CCL_USES_OTHER_THREADS | CCL_USES_JUMP))
+        add_streams(plan, streams, accesses, true);
+    unsigned n_rows = streams->streams->len;
+
+    if (n_rows)
+        add_streams(plan, streams, accesses, false);
+    const struct ccl_access *rival = find_overlaps(plan, streams, accesses, count);
+
+    if (rival) { /* the accumulators are only a bonus */
+        g_ptr_array_set_size(streams->streams, (int)n_rows);
+        rival = find_overlaps(plan, streams, accesses, count);
+    }
+    if (rival)
+        ccl_plan_refuse(plan,
+                        "`%s` on line %u may overlap the staged rows, and its range cannot be checked; if it "
+                        "cannot overlap, declare the pointers `__restrict__`",
+                        rival->array, ccl_span_position(rival->span).line);
+    if (rival || !n_rows)
+        g_clear_pointer(&streams, ccl_streams_free);
+    return streams;
+}
+
+void ccl_streams_free(struct ccl_streams *streams)
+{
+    g_ptr_array_unref(streams->streams);
+    g_array_unref(streams->overlaps);
+    g_free(streams);
+}

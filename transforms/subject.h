@@ -1,0 +1,59 @@
+/* A kernel that is to be rewritten, with all its instantiations, and what is known of its launches. */
+#ifndef CCL_TRANSFORMS_SUBJECT_H
+#define CCL_TRANSFORMS_SUBJECT_H
+#include "rules/rule.h"
+#include "transforms/steps/tokens.h"
+
+struct ccl_permissions {
+    bool allows_rounding;  /* --unsafe-fixes */
+    bool assumes_no_alias; /* --assume-no-alias */
+    /* The sources in the compilation database, NULL-terminated; NULL without one. */
+    const char *const *program_sources;
+    const GPtrArray *macros; /* "-DNAME=VALUE" */
+};
+
+struct ccl_subject {
+    const struct ccl_analysis *analysis;
+    const struct ccl_permissions *permissions;
+    const char *name;
+    struct ccl_span span;
+    GPtrArray *findings; /* those that are shown and about an access */
+
+    /* These hold for any values of the user's constants, and for any caller of a launching function. */
+    struct ccl_pool *pool;
+    GPtrArray *behaviours; /* one for each instantiation */
+    GPtrArray *launches;   /* NULL unless all are in view */
+};
+
+/* Whether a function is the kernel at "name_span", or an instantiation of it. */
+static inline bool ccl_kernel_is_at(const struct ccl_function *kernel, struct ccl_span name_span)
+{
+    return ccl_span_equal(kernel->name_span, name_span);
+}
+
+/* Takes "findings". */
+struct ccl_subject *ccl_subject_new(const struct ccl_analysis *analysis, const struct ccl_function *kernel,
+                                    GPtrArray *findings, const struct ccl_permissions *permissions);
+void ccl_subject_free(struct ccl_subject *subject);
+
+/* Whether that rule, or with NULL any about global memory's cost, has a finding at the access. */
+bool ccl_subject_wants(const struct ccl_subject *subject, const struct ccl_access *access, const char *rule);
+
+/* Whether two accesses could touch one byte, as far as their arrays tell. */
+bool ccl_subject_may_alias(const struct ccl_subject *subject, const struct ccl_behaviour *behaviour,
+                           const struct ccl_access *a, const struct ccl_access *b);
+
+/* Whether an array starts on a multiple of "n_bytes" in every launch. */
+bool ccl_subject_is_aligned(const struct ccl_subject *subject, const struct ccl_behaviour *behaviour,
+                            ccl_value array, int n_bytes);
+
+/* The kernel parameter that holds an array, or NULL. */
+const struct ccl_variable *ccl_subject_parameter(const struct ccl_behaviour *behaviour, ccl_value array);
+
+/* view.c: the launches of "subject", or NULL if there may be others, or is none. */
+GPtrArray *ccl_view_launches(const struct ccl_subject *subject);
+
+/* A launch's block as the expressions that it is written with, if they are literals, macros and constants.
+ * An axis that is left out is NULL. */
+bool ccl_view_block(const struct ccl_launch *launch, const struct ccl_expr *extents[3]);
+#endif

@@ -1,0 +1,26 @@
+/* The rewrites. Each proves itself legal for one instantiation and makes its edits in the plan. */
+#ifndef CCL_TRANSFORMS_TRANSFORM_H
+#define CCL_TRANSFORMS_TRANSFORM_H
+#include "transforms/plan.h"
+
+struct ccl_transform {
+    const char *name; /* shared by the forms of one rewrite */
+    /* False with no refusal means that the kernel has nothing of this kind. */
+    bool (*plan)(struct ccl_plan *plan);
+    bool adds_barriers;
+};
+
+/* Simplest first, and ending in a NULL name. */
+extern const struct ccl_transform ccl_transforms[];
+
+bool ccl_plan_swap_with_y(struct ccl_plan *plan);
+bool ccl_plan_swap_with_z(struct ccl_plan *plan);
+bool ccl_plan_reorder_split(struct ccl_plan *plan);
+bool ccl_plan_pad_shared(struct ccl_plan *plan);
+bool ccl_plan_interleave_chunks(struct ccl_plan *plan);
+bool ccl_plan_interleave_rows(struct ccl_plan *plan);
+bool ccl_plan_vectorize(struct ccl_plan *plan);
+bool ccl_plan_stage_rows(struct ccl_plan *plan);
+bool ccl_plan_stage_transpose(struct ccl_plan *plan);
+bool ccl_plan_warp_per_row(struct ccl_plan *plan);
+#endif
