@@ -73,8 +73,8 @@ static json_t *report_in_worker(void *data)
         const struct ccl_file *file = run->inputs->files->pdata[i];
 
         if (g_str_has_suffix(file->path, ".cu"))
-            ccl_trace_model_add(
-                model, &(struct ccl_lint_task){run->options, run->inputs, &run->toolkit, file, run->flags});
+            ccl_trace_model_add(model, &(struct ccl_lint_task){run->options, run->inputs, &run->toolkit, file,
+                                                               run->flags, NULL});
     }
     json_t *result = ccl_trace_report(model, run->outcome.results, run->options->kernels);
 

@@ -9,7 +9,7 @@ static const struct guess {
     const char *type, *size, *flag;
 } guesses[] = {{"float", "32", "false"}, {"float", "1", "true"}, {"int", "256", "false"}};
 
-struct template {
+struct pattern {
     CXCursor cursor;
     const char *qualified_name, *error;
     const char *last_arguments;
@@ -28,9 +28,9 @@ static const char *qualified_name_of(struct ccl_lowering *lowering, CXCursor cur
 }
 
 /* Parameters from the first with a default on are left to their defaults. */
-static const char *arguments_for(struct ccl_lowering *lowering, CXCursor template, const struct guess *guess)
+static const char *arguments_for(struct ccl_lowering *lowering, CXCursor pattern, const struct guess *guess)
 {
-    struct ccl_children children = ccl_cursor_children(lowering, template);
+    struct ccl_children children = ccl_cursor_children(lowering, pattern);
     g_autoptr(GString) text = g_string_new("");
 
     for (const CXCursor *parameter = children.at; parameter < children.at + children.n; parameter++) {
@@ -56,7 +56,7 @@ static const char *arguments_for(struct ccl_lowering *lowering, CXCursor templat
 static GArray *uninstantiated_templates(struct ccl_lowering *lowering)
 {
     g_autoptr(GHashTable) instantiated = ccl_cursor_table_new();
-    GArray *templates = g_array_new(FALSE, TRUE, sizeof(struct template));
+    GArray *patterns = g_array_new(FALSE, TRUE, sizeof(struct pattern));
 
     for (unsigned i = 0; i < lowering->surveyed->len; i++) {
         const struct ccl_definition *definition = lowering->surveyed->pdata[i];
@@ -66,20 +66,20 @@ static GArray *uninstantiated_templates(struct ccl_lowering *lowering)
                               definition);
     }
     for (unsigned i = 0; i < lowering->kernel_templates->len; i++) {
-        struct template template = {.cursor = g_array_index(lowering->kernel_templates, CXCursor, i)};
-        struct ccl_span span = ccl_cursor_span(lowering, template.cursor);
+        struct pattern pattern = {.cursor = g_array_index(lowering->kernel_templates, CXCursor, i)};
+        struct ccl_span span = ccl_cursor_span(lowering, pattern.cursor);
 
-        if (ccl_cursor_lookup(instantiated, template.cursor) || !span.source || !span.source->is_reported)
+        if (ccl_cursor_lookup(instantiated, pattern.cursor) || !span.source || !span.source->is_reported)
             continue;
-        template.qualified_name = qualified_name_of(lowering, template.cursor);
-        g_array_append_val(templates, template);
+        pattern.qualified_name = qualified_name_of(lowering, pattern.cursor);
+        g_array_append_val(templates, pattern);
     }
     return templates;
 }
 
 struct harvest {
     struct ccl_lowering *lowering;
-    GArray *templates;
+    GArray *patterns;
 };
 
 static enum CXChildVisitResult take_instantiation(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
@@ -91,38 +91,38 @@ static enum CXChildVisitResult take_instantiation(CXCursor cursor, G_GNUC_UNUSED
 
     if (!g_str_has_prefix(name, VARIABLE_PREFIX))
         return CXChildVisit_Continue;
-    struct template *template = &g_array_index(harvest->templates, struct template,
-                                               strtoul(name + strlen(VARIABLE_PREFIX), NULL, 10));
+    struct pattern *pattern =
+        &g_array_index(harvest->templates, struct pattern, strtoul(name + strlen(VARIABLE_PREFIX), NULL, 10));
     CXCursor instance = clang_getCursorReferenced(ccl_cursor_find(cursor, CXCursor_DeclRefExpr));
     struct ccl_function *kernel =
         ccl_cursor_is_function(instance) ? ccl_lower_function(lowering, instance) : NULL;
 
     ccl_lower_pending(lowering);
     if (kernel && kernel->body && !kernel->error) {
-        kernel->guess_group = template->qualified_name;
+        kernel->guess_group = pattern->qualified_name;
         g_ptr_array_add(lowering->program->kernels, kernel);
-        template->n_instantiations++;
-    } else if (kernel && !template->error) {
-        template->error = kernel->error;
+        pattern->n_instantiations++;
+    } else if (kernel && !pattern->error) {
+        pattern->error = kernel->error;
     }
     return CXChildVisit_Continue;
 }
 
-static void try_guess(struct ccl_lowering *first, struct ccl_parser *parser, GArray *templates,
+static void try_guess(struct ccl_lowering *first, struct ccl_parser *parser, GArray *patterns,
                       const struct guess *guess)
 {
     g_autoptr(GString) suffix = g_string_new("");
 
     for (unsigned i = 0; i < templates->len; i++) {
-        struct template *template = &g_array_index(templates, struct template, i);
-        const char *arguments = arguments_for(first, template->cursor, guess);
+        struct pattern *pattern = &g_array_index(templates, struct pattern, i);
+        const char *arguments = arguments_for(first, pattern->cursor, guess);
         bool is_last_resort = guess == &guesses[G_N_ELEMENTS(guesses) - 1];
 
-        if (g_strcmp0(arguments, template->last_arguments) != 0 &&
-            !(is_last_resort && template->n_instantiations))
+        if (g_strcmp0(arguments, pattern->last_arguments) != 0 &&
+            !(is_last_resort && pattern->n_instantiations))
             g_string_append_printf(suffix, "\n\nauto *" VARIABLE_PREFIX "%u = &%s<%s>;", i,
-                                   template->qualified_name, arguments);
-        template->last_arguments = arguments;
+                                   pattern->qualified_name, arguments);
+        pattern->last_arguments = arguments;
     }
     CXTranslationUnit unit = suffix->len ? ccl_parser_parse(parser, suffix->str) : NULL;
 
@@ -137,19 +137,19 @@ static void try_guess(struct ccl_lowering *first, struct ccl_parser *parser, GAr
     ccl_lowering_free(lowering);
 }
 
-static void skip(struct ccl_lowering *lowering, const struct template *template)
+static void skip(struct ccl_lowering *lowering, const struct pattern *pattern)
 {
     struct ccl_skipped_kernel *skipped = CCL_NEW(lowering->arena, struct ccl_skipped_kernel);
-    const struct ccl_error *error = ccl_errors_find(lowering, ccl_cursor_span(lowering, template->cursor));
+    const struct ccl_error *error = ccl_errors_find(lowering, ccl_cursor_span(lowering, pattern->cursor));
 
-    skipped->name = ccl_cursor_name(lowering, template->cursor);
-    skipped->span = ccl_location_span(lowering, clang_getCursorLocation(template->cursor));
+    skipped->name = ccl_cursor_name(lowering, pattern->cursor);
+    skipped->span = ccl_location_span(lowering, clang_getCursorLocation(pattern->cursor));
     skipped->reason =
         error ? ccl_error_describe(lowering, error)
               : ccl_arena_printf(
                     lowering->arena,
                     "nothing in view instantiates it, and it does not compile with plausible arguments%s%s",
-                    template->error ? ": " : "", template->error ? template->error : "");
+                    pattern->error ? ": " : "", pattern->error ? pattern->error : "");
     g_ptr_array_add(lowering->program->skipped, skipped);
 }
 
@@ -160,6 +160,6 @@ void ccl_guess_instantiations(struct ccl_lowering *lowering, struct ccl_parser *
     for (size_t i = 0; i < G_N_ELEMENTS(guesses); i++)
         try_guess(lowering, parser, templates, &guesses[i]);
     for (unsigned i = 0; i < templates->len; i++)
-        if (!g_array_index(templates, struct template, i).n_instantiations)
-            skip(lowering, &g_array_index(templates, struct template, i));
+        if (!g_array_index(templates, struct pattern, i).n_instantiations)
+            skip(lowering, &g_array_index(templates, struct pattern, i));
 }

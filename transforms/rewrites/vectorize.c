@@ -199,8 +199,9 @@ static void print_vector(struct ccl_plan *plan, const struct vector *vector, uns
 {
     const struct ccl_access *head = vector->parts[0];
     const char *stem = ccl_plan_printf(plan, "%s%s%.0u", ccl_plan_stem(plan, head),
-                                       head->op == CCL_LOAD ? "" : "_new", number);
-    const char *name = ccl_plan_name(plan, ccl_plan_printf(plan, "%s_vector", stem));
+                                       head->op == CCL_LOAD ? "" : "_out", number);
+    const char *name =
+        ccl_plan_name(plan, ccl_plan_printf(plan, head->op == CCL_LOAD ? "%s_in" : "%s", stem));
     const char *pointer = ccl_plan_address(plan, ccl_plan_text(plan, head->span)), *check = NULL;
 
     if (!ccl_subject_is_aligned(plan->subject, plan->behaviour, ccl_value_array(head->address),
