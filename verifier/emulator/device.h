@@ -10,8 +10,10 @@ struct ccl_emu_image; /* a module loaded on a device, with its own copy of the m
 
 /* All zeros is the default. */
 struct ccl_emu_options {
-    uint64_t max_steps;        /* warp instructions per launch; 0 means CCL_EMU_DEFAULT_MAX_STEPS */
-    uint64_t max_block_steps;  /* the same per block; 0 means no limit of its own */
+    uint64_t max_steps;       /* warp instructions per launch; 0 means CCL_EMU_DEFAULT_MAX_STEPS */
+    uint64_t max_block_steps; /* the same per block; 0 means no limit of its own */
+    uint64_t
+        max_pages; /* of 1 KiB that a launch may touch before it counts as out of steps; 0 means no limit */
     uint64_t warp_order;       /* 0 runs a block's warps in ascending order; anything else seeds a shuffle */
     uint32_t max_shared_bytes; /* per block; 0 means all that the module's target allows after opting in */
     bool counts_instructions;  /* keep a counter for each instruction, not one for each statement */

@@ -178,6 +178,9 @@ void ccl_warp_run(struct warp *warp)
         if (machine->n_steps > machine->step_limit || machine->now > INT32_MAX)
             ccl_machine_stop(machine, CCL_EMU_OUT_OF_STEPS,
                              "it ran past the step budget, and may be endless");
+        if (machine->options->max_pages &&
+            g_hash_table_size(machine->memory->pages) > machine->options->max_pages)
+            ccl_machine_stop(machine, CCL_EMU_OUT_OF_STEPS, "it touched more memory than its budget");
         if (warp->n_opening_turns > 0 && !warp->resting) {
             warp->n_opening_turns--;
             return;

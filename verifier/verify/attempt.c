@@ -5,8 +5,8 @@
 enum { MAX_HALVINGS = 7, MAX_SETTLING_BYTES = 48 << 20 };
 
 /* Fixed sizes get less where varied ones are run as well. */
-static const struct ccl_budget varied = {500000, 300000}, fixed = {2500000, 500000},
-                               beside_varied = {600000, 120000}, settling = {60000000, 0};
+static const struct ccl_budget varied = {500000, 300000, 8000}, fixed = {2500000, 500000, 24000},
+                               beside_varied = {600000, 120000, 8000}, settling = {60000000, 0, 64000};
 
 static const char *const result_names[] = {
     NULL, "passed", "skipped", "doubtful", "too large", "the original faults", "decided"};
@@ -43,6 +43,7 @@ static enum ccl_result run_both(struct ccl_check *check, struct ccl_trial *trial
     }
     enum ccl_result result = run ? examine_original(check, trial, run) : CCL_RESULT_TOO_LARGE;
 
+    check->n_started += result != CCL_RESULT_SKIPPED;
     if (result != CCL_RESULT_PASSED)
         return result;
     if (trial->is_sampled && !may_sample)
@@ -106,8 +107,8 @@ enum ccl_result ccl_check_attempt(struct ccl_check *check, struct ccl_pairing *p
                                    : check->varies_sizes ? beside_varied
                                                          : fixed;
 
-        budget = (struct ccl_budget){budget.n_steps * effort, budget.n_block_steps * effort};
-        check->n_made++;
+        budget = (struct ccl_budget){budget.n_steps * effort, budget.n_block_steps * effort,
+                                     budget.n_pages * MIN(effort, 4)};
         enum ccl_result result = run_once(check, trial, budget, !can_shrink);
 
         if (result != CCL_RESULT_TOO_LARGE || !can_shrink)

@@ -220,6 +220,14 @@ static bool has_substance(const struct ccl_check *check, bool allows_samples)
     return false;
 }
 
+static void run_spare_recipes(struct ccl_check *check, struct ccl_pairing *pairing)
+{
+    g_autoptr(GArray) recipes = ccl_recipes_spare(pairing);
+
+    for (unsigned i = 0; i < recipes->len && ccl_check_is_open(check); i++)
+        ccl_check_attempt(check, pairing, g_array_index(recipes, struct ccl_recipe, i), 1);
+}
+
 static void run_pairings(struct ccl_check *check, unsigned first, unsigned effort)
 {
     for (unsigned i = first; i < check->pairings->len && ccl_check_is_open(check); i++)
@@ -227,7 +235,8 @@ static void run_pairings(struct ccl_check *check, unsigned first, unsigned effor
             run_pairing(check, check->pairings->pdata[i], effort);
 }
 
-/* --param may ask for what no launch in view does. The block is then still the program's. */
+/* --param may ask for what no launch in view does, or all may be empty. The block is then still the
+ * program's. */
 static void run_without_host(struct ccl_check *check)
 {
     const struct ccl_pairing *pairing = check->pairings->pdata[0];
@@ -273,12 +282,12 @@ static void require_substance(struct ccl_check *check)
         ccl_verdict_set(check->verdict, CCL_INCONCLUSIVE,
                         "the original ran past the step budget: it is endless, or its sizes need making "
                         "smaller with -D or --param");
-    else if (check->first_fault || check->old_fault->reason)
+    else if (check->first_fault || (check->old_fault->reason && !check->n_started))
         blame_original(check, check->first_fault ? check->first_fault : check->old_fault);
     else
         ccl_verdict_set(
             check->verdict, CCL_INCONCLUSIVE,
-            check->n_made
+            check->n_started
                 ? "there is nothing to compare: neither version wrote anything"
                 : "no arguments were found that pass the host code's guards and agree with --param");
 }
@@ -317,7 +326,9 @@ void ccl_check_emulate(struct ccl_check *check)
         return;
     check->verdict->is_emulated = !check->unsupported;
     run_pairings(check, 0, 1);
-    if (!check->n_made)
+    for (unsigned i = 0; i < check->pairings->len && !has_substance(check, true); i++)
+        run_spare_recipes(check, check->pairings->pdata[i]);
+    if (!check->n_started && !check->passed->len && ccl_check_is_open(check))
         run_without_host(check);
     settle_doubts(check);
     run_pairings(check, check->n_too_large ? 0 : check->pairings->len, LAST_RESORT_EFFORT);
@@ -331,7 +342,7 @@ void ccl_check_emulate(struct ccl_check *check)
 
 void ccl_check_own_flags(struct ccl_check *check)
 {
-    static const struct ccl_budget ample = {100000000, 0};
+    static const struct ccl_budget ample = {100000000, 0, 0};
 
     for (unsigned i = check->passed->len, n_run = 0;
          i-- > 0 && n_run < N_OWN_FLAG_TRIALS && ccl_check_is_open(check);) {

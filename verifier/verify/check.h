@@ -28,9 +28,9 @@ struct ccl_check {
     struct ccl_verdict *old_fault;   /* the latest fault of the original, as the verdict that it would be */
     const char *unsupported;         /* what the emulator lacks, so that only a GPU can run the trials */
     struct ccl_verdict *first_fault; /* the first that was passed over, or NULL */
-    unsigned n_too_large, n_made;
-    bool varies_sizes; /* in some pairing */
-    bool is_probing;   /* a trial counts only if it reaches more of the new code */
+    unsigned n_too_large, n_started; /* trials; the second leaves out those past the limits of a launch */
+    bool varies_sizes;               /* in some pairing */
+    bool is_probing;                 /* a trial counts only if it reaches more of the new code */
 };
 
 struct ccl_check *ccl_check_new(struct ccl_kernel *old_kernel, struct ccl_version *new_version,

@@ -2,6 +2,8 @@
 
 enum {
     N_PHASES = 8,
+    MAX_SHORT_SIZES = 6,
+    N_SPARE_SHAPES = 2,
     RAGGED_REST = 273,
     MAX_CIRCLED_THREADS = 1 << 20,
     MAX_LONG_SIZES = 4,
@@ -155,6 +157,21 @@ GArray *ccl_recipes_for(const struct ccl_pairing *pairing)
     return recipes;
 }
 
+GArray *ccl_recipes_spare(const struct ccl_pairing *pairing)
+{
+    GArray *recipes = g_array_new(FALSE, FALSE, sizeof(struct ccl_recipe));
+    unsigned all = (1U << MIN(pairing->n_of_role[CCL_ROLE_SIZE], MAX_SHORT_SIZES)) - 1;
+
+    for (unsigned sizes = 1; sizes < all; sizes++)
+        for (int i = 0; i < N_SPARE_SHAPES && __builtin_popcount(sizes) <= 2; i++) {
+            struct ccl_recipe recipe = usual[i];
+
+            recipe.short_sizes = sizes;
+            add(recipes, recipe);
+        }
+    return recipes;
+}
+
 static int64_t block_extent(const struct ccl_recipe *recipe, const struct ccl_pairing *pairing,
                             const struct ccl_unknown *unknown)
 {
@@ -181,6 +198,8 @@ static int64_t size_of(const struct ccl_recipe *recipe, const struct ccl_pairing
     unsigned n_sizes = pairing->n_of_role[CCL_ROLE_SIZE];
     int64_t size = recipe->sizes[rank % CCL_N_RECIPE_SIZES];
 
+    if (rank < MAX_SHORT_SIZES && recipe->short_sizes >> rank & 1)
+        return 2;
     if (rank + 1 == recipe->long_size)
         return (2 * n_threads + RAGGED_REST) * (n_sizes == 1 ? 3 : 1) >>
                    (n_sizes == 1 ? recipe->n_halvings : MAX(recipe->n_halvings, 2) - 2) |

@@ -22,6 +22,7 @@ struct ccl_recipe {
     int64_t sizes[CCL_N_RECIPE_SIZES]; /* dealt out in turn */
     int granule;                       /* they stay multiples of this when halved; 0 keeps them odd */
     unsigned long_size;                /* 1 + the rank of the size that spans several blocks, or 0 */
+    unsigned short_sizes;              /* a bit for the rank of each size that is 2 */
     bool circles_grid;                 /* that size is so long that a loop over the whole grid goes round */
     unsigned n_halvings;
     unsigned block_choice;
@@ -37,6 +38,9 @@ struct ccl_recipe {
 
 /* The first recipe is so ordinary that any sound kernel can run it. The caller frees the array. */
 GArray *ccl_recipes_for(const struct ccl_pairing *pairing);
+
+/* Others, for an original that takes none of those: it may have a size that must be small, such as a halo. */
+GArray *ccl_recipes_spare(const struct ccl_pairing *pairing);
 
 /* Give every unknown its number. Return false if none were found that the host's guards let through. */
 bool ccl_recipe_apply(const struct ccl_recipe *recipe, struct ccl_pairing *pairing);

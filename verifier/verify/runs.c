@@ -66,7 +66,8 @@ const struct ccl_emu_run *ccl_runs_get(struct ccl_runs *runs, const struct ccl_t
     g_autofree char *checksum = ccl_manifest_checksum(manifest);
     g_autofree char *key =
         g_strdup_printf("%p %" PRIu64 " %s", (const void *)module, budget.n_steps, checksum);
-    struct ccl_emu_options options = {.max_steps = budget.n_steps, .max_block_steps = budget.n_block_steps};
+    struct ccl_emu_options options = {
+        .max_steps = budget.n_steps, .max_block_steps = budget.n_block_steps, .max_pages = budget.n_pages};
     gpointer found;
 
     g_clear_pointer(&runs->latest, ccl_emu_run_free);

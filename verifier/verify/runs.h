@@ -4,9 +4,9 @@
 #include "verifier/emulator/run.h"
 #include "verifier/verify/trial.h"
 
-/* In warp instructions. Memory grows with them too. */
+/* In warp instructions, and in the emulator's pages of memory. 0 is no limit. */
 struct ccl_budget {
-    uint64_t n_steps, n_block_steps;
+    uint64_t n_steps, n_block_steps, n_pages;
 };
 
 struct ccl_runs;

@@ -111,7 +111,14 @@ static void consider_unknown(struct ccl_pairing *pairing, ccl_value condition, s
                      (struct move){unknown, g_array_index(candidates, int64_t, i / 2), i % 2, 0}, best);
 }
 
-/* Sizes are the last to give way. */
+enum { N_TIERS = 3 };
+
+/* What the launch does not use gives way first, and sizes last. */
+static unsigned tier_of(const struct ccl_unknown *unknown)
+{
+    return unknown->role == CCL_ROLE_SIZE ? 2 : unknown->places != CCL_IN_OLD;
+}
+
 static struct move best_move(struct ccl_pairing *pairing, ccl_value condition)
 {
     g_autoptr(GPtrArray) values = g_ptr_array_new();
@@ -122,11 +129,10 @@ static struct move best_move(struct ccl_pairing *pairing, ccl_value condition)
     ccl_value_walk(condition, CCL_HAS_INDEX | CCL_HAS_UNKNOWN, add_constants, landmarks);
     for (unsigned i = 0; i < values->len; i++)
         add_landmark(landmarks, ccl_site_unknown(pairing->old_site, values->pdata[i])->number);
-    for (unsigned i = 0; i < 2 * values->len; i++) {
+    for (unsigned i = 0; i < N_TIERS * values->len; i++) {
         struct ccl_unknown *unknown = ccl_site_unknown(pairing->old_site, values->pdata[i % values->len]);
 
-        if (!unknown->is_pinned && unknown->role != CCL_ROLE_POINTER &&
-            (unknown->role == CCL_ROLE_SIZE) == (i >= values->len))
+        if (!unknown->is_pinned && unknown->role != CCL_ROLE_POINTER && tier_of(unknown) == i / values->len)
             consider_unknown(pairing, condition, unknown, landmarks, &best);
     }
     return best;

@@ -25,7 +25,7 @@ static bool is_launchable(const struct ccl_trial *trial)
 static struct ccl_trial *measure(struct ccl_check *check, struct ccl_pairing *pairing,
                                  const struct ccl_recipe *recipe)
 {
-    static const struct ccl_budget budget = {8000000, 0};
+    static const struct ccl_budget budget = {8000000, 0, 64000};
     struct ccl_trial *trial = ccl_trial_new(pairing, recipe);
 
     if (!trial)

@@ -69,6 +69,12 @@ static const struct row {
      MAP("for (; i < n; i += gridDim.x * blockDim.x{{| * 2}}) b[i] = a[i];")
          RUN("@<<<min((n + 255) / 256, 64), 256>>>(a, b, n);"),
      "differs: with n=65809, grid 64,*"},
+    {"small_halo",
+     "__global__ void @(float *b, int n, int halo) { int i = blockIdx.x * (16 - halo) + threadIdx.x; if (i < "
+     "n && threadIdx.x < 16 - halo) b[i] = {{1|2}}; }"
+     "void run_@(float *b, int n, int halo) { @<<<dim3(n / (16 - halo) + 1, halo > 1 && halo < 8), 16>>>(b, "
+     "n, halo); }",
+     "differs: *halo=2,*"},
     {"fixed_tile",
      "__global__ void @(float *b) { __shared__ float s[128]; s[threadIdx.x] = b[threadIdx.x]; "
      "__syncthreads(); "
