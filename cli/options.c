@@ -112,8 +112,7 @@ static bool take_fixing(struct ccl_options *options, const struct raw *raw, GErr
     g_autofree char *joined = raw->transforms ? g_strjoinv(",", raw->transforms) : NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     const char *problem = options->wants_fix && options->wants_diff ? "give --fix or --diff, not both"
-                          : joined && !options->wants_fix && !options->wants_diff
-                              ? "--transform needs --fix or --diff"
+
                           : joined && !*joined ? "--transform needs the name of a rewrite"
                                                : NULL;
 

@@ -56,7 +56,7 @@ static const char *arguments_for(struct ccl_lowering *lowering, CXCursor pattern
 static GArray *uninstantiated_templates(struct ccl_lowering *lowering)
 {
     g_autoptr(GHashTable) instantiated = ccl_cursor_table_new();
-    GArray *patterns = g_array_new(FALSE, TRUE, sizeof(struct pattern));
+    GArray *templates = g_array_new(FALSE, TRUE, sizeof(struct pattern));
 
     for (unsigned i = 0; i < lowering->surveyed->len; i++) {
         const struct ccl_definition *definition = lowering->surveyed->pdata[i];
@@ -79,7 +79,7 @@ static GArray *uninstantiated_templates(struct ccl_lowering *lowering)
 
 struct harvest {
     struct ccl_lowering *lowering;
-    GArray *patterns;
+    GArray *templates;
 };
 
 static enum CXChildVisitResult take_instantiation(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
@@ -108,7 +108,7 @@ static enum CXChildVisitResult take_instantiation(CXCursor cursor, G_GNUC_UNUSED
     return CXChildVisit_Continue;
 }
 
-static void try_guess(struct ccl_lowering *first, struct ccl_parser *parser, GArray *patterns,
+static void try_guess(struct ccl_lowering *first, struct ccl_parser *parser, GArray *templates,
                       const struct guess *guess)
 {
     g_autoptr(GString) suffix = g_string_new("");
