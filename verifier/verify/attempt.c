@@ -54,6 +54,13 @@ static enum ccl_result run_both(struct ccl_check *check, struct ccl_trial *trial
     return check->unsupported ? CCL_RESULT_PASSED : ccl_check_judge(check, trial, run, CCL_BUILD_EXACT);
 }
 
+static enum ccl_result noted(struct ccl_check *check, const struct ccl_trial *trial, enum ccl_result result)
+{
+    if (result == CCL_RESULT_PASSED)
+        g_hash_table_add(check->compared_launches, (gpointer)trial->sites[CCL_OLD]->launch.expr);
+    return result;
+}
+
 /* Takes the trial. One that repeats another has that one's result. */
 static enum ccl_result run_once(struct ccl_check *check, struct ccl_trial *trial, struct ccl_budget budget,
                                 bool may_sample)
@@ -72,7 +79,7 @@ static enum ccl_result run_once(struct ccl_check *check, struct ccl_trial *trial
     if (is_new)
         g_debug("%s with %s: %s", check->verdict->instantiation, trial->description->str,
                 result_names[result]);
-    g_hash_table_insert(check->results, g_steal_pointer(&key), GINT_TO_POINTER(result));
+    g_hash_table_insert(check->results, g_steal_pointer(&key), GINT_TO_POINTER(noted(check, trial, result)));
     if (is_new && (result == CCL_RESULT_PASSED || result == CCL_RESULT_DOUBTFUL))
         g_ptr_array_add(result == CCL_RESULT_PASSED ? check->passed : check->doubtful, trial);
     else
@@ -126,5 +133,5 @@ enum ccl_result ccl_check_settle(struct ccl_check *check, struct ccl_trial *tria
     if (n_bytes > MAX_SETTLING_BYTES || trial->n_estimated_steps > (double)settling.n_steps / 2)
         return CCL_RESULT_TOO_LARGE;
     ccl_trial_take_all_blocks(trial);
-    return run_both(check, trial, settling, false);
+    return noted(check, trial, run_both(check, trial, settling, false));
 }

@@ -28,6 +28,7 @@ struct ccl_check *ccl_check_new(struct ccl_kernel *old_kernel, struct ccl_versio
                                    (counterpart ? counterpart->function : function)->name_span),
         .coverage = ccl_coverage_new(),
         .results = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .compared_launches = g_hash_table_new(NULL, NULL),
         .passed = g_ptr_array_new_with_free_func((GDestroyNotify)ccl_trial_free),
         .doubtful = g_ptr_array_new_with_free_func((GDestroyNotify)ccl_trial_free),
         .old_fault = ccl_verdict_new(function->name, function->display_name, function->name_span),
@@ -50,6 +51,7 @@ void ccl_check_free(struct ccl_check *check)
     g_ptr_array_unref(check->doubtful);
     g_ptr_array_unref(check->pairings);
     g_hash_table_unref(check->results);
+    g_hash_table_unref(check->compared_launches);
     ccl_coverage_free(check->coverage);
     g_clear_pointer(&check->first_fault, ccl_verdict_free);
     ccl_verdict_free(check->old_fault);
@@ -60,9 +62,13 @@ void ccl_check_free(struct ccl_check *check)
 static void require_build(struct ccl_check *check, const struct ccl_kernel *kernel, const char *which)
 {
     const struct ccl_build *build = &kernel->builds[CCL_BUILD_EXACT];
+    const GPtrArray *messages = kernel->version->program->messages;
 
-    if (build->error && ccl_check_is_open(check))
+    if (build->error && ccl_check_is_open(check)) {
         ccl_verdict_set(check->verdict, CCL_NOT_COMPILED, "%s does not compile: %s", which, build->error);
+        for (unsigned i = 0; i < messages->len; i++)
+            ccl_verdict_note(check->verdict, "%s", (const char *)messages->pdata[i]);
+    }
     if (build->entry && !check->unsupported)
         check->unsupported = build->entry->unsupported;
 }
@@ -209,12 +215,14 @@ static void run_pairing(struct ccl_check *check, struct ccl_pairing *pairing, un
     }
 }
 
-static bool has_substance(const struct ccl_check *check, bool allows_samples)
+/* "launch" narrows the question to one launch in the source, unless it is NULL. */
+static bool has_substance(const struct ccl_check *check, const struct ccl_expr *launch, bool allows_samples)
 {
     for (unsigned i = 0; i < check->passed->len; i++) {
         const struct ccl_trial *trial = check->passed->pdata[i];
 
-        if (!trial->recipe.is_slight && (allows_samples || !trial->is_sampled))
+        if (!trial->recipe.is_slight && (allows_samples || !trial->is_sampled) &&
+            (!launch || trial->sites[CCL_OLD]->launch.expr == launch))
             return true;
     }
     return false;
@@ -231,7 +239,7 @@ static void run_spare_recipes(struct ccl_check *check, struct ccl_pairing *pairi
 static void run_pairings(struct ccl_check *check, unsigned first, unsigned effort)
 {
     for (unsigned i = first; i < check->pairings->len && ccl_check_is_open(check); i++)
-        if (effort == 1 || !has_substance(check, true))
+        if (effort == 1 || !has_substance(check, NULL, true))
             run_pairing(check, check->pairings->pdata[i], effort);
 }
 
@@ -257,12 +265,15 @@ static void run_without_host(struct ccl_check *check)
 
 static void settle_doubts(struct ccl_check *check)
 {
-    while (check->doubtful->len && ccl_check_is_open(check) && !has_substance(check, false)) {
-        struct ccl_trial *trial = check->doubtful->pdata[0];
+    for (unsigned i = check->doubtful->len; i-- > 0 && ccl_check_is_open(check);) {
+        struct ccl_trial *trial = check->doubtful->pdata[i];
+
+        if (has_substance(check, trial->sites[CCL_OLD]->launch.expr, false))
+            continue;
         enum ccl_result result = ccl_check_settle(check, trial);
 
         if (result == CCL_RESULT_PASSED)
-            g_ptr_array_add(check->passed, g_ptr_array_steal_index(check->doubtful, 0));
+            g_ptr_array_add(check->passed, g_ptr_array_steal_index(check->doubtful, i));
         else if (result == CCL_RESULT_ORIGINAL_FAULTS)
             blame_original(check, check->old_fault);
         else if (result != CCL_RESULT_DECIDED)
@@ -276,7 +287,7 @@ static void settle_doubts(struct ccl_check *check)
 
 static void require_substance(struct ccl_check *check)
 {
-    if (has_substance(check, true))
+    if (has_substance(check, NULL, true))
         return;
     if (check->n_too_large)
         ccl_verdict_set(check->verdict, CCL_INCONCLUSIVE,
@@ -290,6 +301,31 @@ static void require_substance(struct ccl_check *check)
             check->n_started
                 ? "there is nothing to compare: neither version wrote anything"
                 : "no arguments were found that pass the host code's guards and agree with --param");
+}
+
+static char *launcher_text(const struct ccl_site *site)
+{
+    return ccl_span_text((site->launch.call ? site->launch.call->function : site->launch.root)->span);
+}
+
+/* One launch of a kernel does not vouch for another whose host code has changed. */
+static void require_launch(struct ccl_check *check, const struct ccl_pairing *pairing)
+{
+    const struct ccl_expr *launch = pairing->old_site->launch.expr;
+
+    if (!launch || g_hash_table_contains(check->compared_launches, launch))
+        return;
+    g_autofree char *old = launcher_text(pairing->old_site),
+                    *new = launcher_text(pairing->new_sites->pdata[0]);
+    unsigned line = ccl_span_position(launch->span).line;
+
+    if (g_str_equal(old, new))
+        ccl_verdict_note(check->verdict, "the launch on line %u of the original was not compared", line);
+    else
+        ccl_verdict_set(check->verdict, CCL_INCONCLUSIVE,
+                        "the host code of the launch on line %u of the original has changed, and no run of "
+                        "that launch could be compared",
+                        line);
 }
 
 /* Code that no size reaches may be behind a check on the pointers. */
@@ -326,7 +362,7 @@ void ccl_check_emulate(struct ccl_check *check)
         return;
     check->verdict->is_emulated = !check->unsupported;
     run_pairings(check, 0, 1);
-    for (unsigned i = 0; i < check->pairings->len && !has_substance(check, true); i++)
+    for (unsigned i = 0; i < check->pairings->len && !has_substance(check, NULL, true); i++)
         run_spare_recipes(check, check->pairings->pdata[i]);
     if (!check->n_started && !check->passed->len && ccl_check_is_open(check))
         run_without_host(check);
@@ -335,6 +371,8 @@ void ccl_check_emulate(struct ccl_check *check)
     settle_doubts(check);
     if (ccl_check_is_open(check))
         require_substance(check);
+    for (unsigned i = 0; i < check->pairings->len && ccl_check_is_open(check); i++)
+        require_launch(check, check->pairings->pdata[i]);
     ccl_check_pointers(check, check->options->tries_overlap, check->options->tries_misalignment);
     if (ccl_check_is_open(check) && !check->unsupported)
         require_reach(check);

@@ -22,8 +22,9 @@ struct ccl_check {
     GPtrArray *pairings;
     struct ccl_verdict *verdict;
     struct ccl_coverage *coverage;
-    GHashTable *results; /* checksums of a trial's manifests -> enum ccl_result */
-    GPtrArray *passed;   /* trials in which something was written, and was the same */
+    GHashTable *results;           /* checksums of a trial's manifests -> enum ccl_result */
+    GHashTable *compared_launches; /* the expressions of those that had a trial pass */
+    GPtrArray *passed;             /* trials in which something was written, and was the same */
     GPtrArray *doubtful; /* trials whose sampled blocks did different parts of the work in the two versions */
     struct ccl_verdict *old_fault;   /* the latest fault of the original, as the verdict that it would be */
     const char *unsupported;         /* what the emulator lacks, so that only a GPU can run the trials */

@@ -123,6 +123,37 @@ static void test_timing_size(G_GNUC_UNUSED void **state)
     assert_int_equal(n_large, 1);
 }
 
+/* The double cannot run what the emulator lacks, so these results are made up. */
+static void write_agreeing_results(const char *path)
+{
+    g_autoptr(GPtrArray) files = find_files("bundle/cases", "case");
+    json_t *cases = json_array();
+    json_auto_t *results = json_pack("{ss si ss si si so}", "format", "ccl-gpu-results", "version", 1,
+                                     "device", "none", "target", 80, "driver_version", 13000, "cases", cases);
+
+    for (unsigned i = 0; i < files->len; i++) {
+        g_autofree char *folder = g_path_get_dirname(files->pdata[i]), *id = g_path_get_basename(folder);
+
+        json_array_append_new(cases, json_pack("{ss ss ss ss ss si}", "id", id, "name", "k", "status", "same",
+                                               "at_fault", "neither", "message", "", "bytes_changed", 256));
+    }
+    assert_int_equal(json_dump_file(results, path, 0), 0);
+}
+
+static void test_gpu_alone(G_GNUC_UNUSED void **state)
+{
+    write_text("k.cu", FILL("k", "asm(\"movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;\" : \"+r\"(" OWN "))"));
+    g_autoptr(outcome) packed = LINT("verify", "k.cu", "k.cu", "--verify", "emulator", "--bundle", "bundle");
+
+    assert_status(packed, 2);
+    assert_matches(packed->out, "*unsupported: *movmatrix*");
+    write_agreeing_results("results.json");
+    g_autoptr(outcome) run = LINT("verify", "k.cu", "k.cu", "--gpu-results", "results.json");
+
+    assert_status(run, 0);
+    assert_matches(run->out, "*same: *on a GPU alone\n*races were not checked*");
+}
+
 static char *run_suite(const char *devices, int status)
 {
     const char *command[] = {CCL_SOURCE_DIR "/scripts/gpu-suite", "suite", "pair", NULL};
@@ -178,6 +209,7 @@ int main(void)
     add_function(tests, test_json_on_a_gpu);
     add_function(tests, test_failing_gpu);
     add_function(tests, test_timing_size);
+    add_function(tests, test_gpu_alone);
     add_function(tests, test_suite_and_results);
     return run_in_scratch_folders(tests);
 }

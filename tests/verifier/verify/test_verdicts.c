@@ -96,6 +96,13 @@ static const struct row {
      "__global__ void @(float *b) { " INDEX
      "b[i] = 1; } void run_@(float *b) { @<<<(1 << 20){{| - 1}}, 256>>>(b); }",
      "inconclusive: *too large to emulate*"},
+    {"second_launch",
+     "__global__ void @(float *b) { " INDEX "b[i] = 1; } void run_@(float *b) { @<<<2, 256>>>(b); } "
+     "void rerun_@(float *b) { @<<<(1 << 20){{| - 1}}, 256>>>(b); }",
+     "inconclusive: *too large to emulate*"},
+    {"impossible_launch",
+     COPY USUAL "void rerun_@(float *b, int n) { if (n * n == 2) @<<<{{1|2}}, 64>>>(b, b, n); }",
+     "inconclusive: the host code of the launch on line * has changed*"},
     {"tall_grid",
      "__global__ void @(float *b) { b[blockIdx.{{x|y}}] = 1; } void run_@(float *b) { @<<<{{70000|dim3(1, "
      "70000)}}, 1>>>(b); }",
