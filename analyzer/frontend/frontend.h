@@ -14,7 +14,7 @@ struct ccl_input {
     const struct ccl_flags *flags;
     const struct ccl_toolkit *toolkit;
     int arch;
-    bool uses_cache, wants_outline;
+    bool uses_cache, wants_outline, reports_all_headers;
     GHashTable *overlays;          /* absolute path -> GString, read in place of that header; may be NULL */
     char *const *reported_folders; /* absolute; headers elsewhere are followed but not reported on */
 };

@@ -31,7 +31,7 @@ static const struct ccl_source *source_at(struct ccl_lowering *lowering, const c
         g_file_get_contents(path, &text, &n_bytes, NULL);
     struct ccl_source *source = ccl_source_new(lowering->arena, path, text ? text : "", text ? n_bytes : 0);
 
-    source->is_reported = is_reported(lowering->input, path);
+    source->is_reported = lowering->input->reports_all_headers || is_reported(lowering->input, path);
     g_ptr_array_add(sources, source);
     return source;
 }

@@ -32,7 +32,7 @@ static void free_kernel(gpointer data)
 static struct ccl_program *parse(const struct ccl_verify_setup *setup, struct ccl_verify_source source,
                                  GError **error)
 {
-    static char *const everywhere[] = {"/", NULL};
+    g_autofree char *here = g_get_current_dir();
     g_autofree char *contents = NULL;
 
     if (!source.text && !g_file_get_contents(source.path, &contents, &source.n_bytes, error))
@@ -47,7 +47,8 @@ static struct ccl_program *parse(const struct ccl_verify_setup *setup, struct cc
                               .uses_cache = setup->uses_cache,
                               .wants_outline = true,
                               .overlays = source.overlays,
-                              .reported_folders = everywhere};
+                              .reports_all_headers = true,
+                              .reported_folders = (char *const[]){here, NULL}};
     struct ccl_program *program = ccl_frontend_read(&input, error);
 
     if (!program)
