@@ -8,8 +8,8 @@ struct search {
     struct ccl_candidates *candidates;
 };
 
-void ccl_candidates_refuse(struct ccl_candidates *candidates, const struct ccl_transform *transform,
-                           const char *reason)
+static void refuse(struct ccl_candidates *candidates, const struct ccl_transform *transform,
+                   const char *reason)
 {
     for (unsigned i = 0; i < candidates->reasons->len; i++)
         if (g_str_has_suffix(candidates->reasons->pdata[i], reason))
@@ -18,6 +18,14 @@ void ccl_candidates_refuse(struct ccl_candidates *candidates, const struct ccl_t
         candidates->transform = transform ? transform->name : NULL;
     g_ptr_array_add(candidates->reasons,
                     transform ? g_strdup_printf("%s: %s", transform->name, reason) : g_strdup(reason));
+}
+
+void ccl_candidates_reject(struct ccl_candidates *candidates, const struct ccl_candidate *candidate,
+                           const char *reason)
+{
+    if (candidate == &g_array_index(candidates->list, struct ccl_candidate, 0) && !candidates->has_broken_one)
+        g_ptr_array_set_size(candidates->reasons, 0);
+    refuse(candidates, candidate->transform, reason);
 }
 
 /* A template stays one text, so all its instantiations have to come to the same edits. */
@@ -39,7 +47,7 @@ static GString *plan_all(const struct search *search, struct ccl_candidate *cand
         candidate->checks_alignment |= plan->checks_alignment;
         candidate->changes_rounding |= plan->changes_rounding;
         if (reason)
-            ccl_candidates_refuse(search->candidates, candidate->transform, reason);
+            refuse(search->candidates, candidate->transform, reason);
         ccl_plan_free(plan);
         if (!own || reason)
             return NULL;
@@ -124,7 +132,7 @@ static void try_transform(const struct search *search, const struct ccl_transfor
 
     search->candidates->has_broken_one |= is_broken;
     if (objection) {
-        ccl_candidates_refuse(search->candidates, transform, objection);
+        refuse(search->candidates, transform, objection);
         ccl_draft_free(candidate.draft);
     } else {
         g_array_append_val(search->candidates->list, candidate);
@@ -189,7 +197,7 @@ struct ccl_candidates ccl_candidates_find(const struct ccl_fix_job *job, const s
     const char *obstacle = obstacle_to(&search);
 
     if (obstacle)
-        ccl_candidates_refuse(&candidates, NULL, obstacle);
+        refuse(&candidates, NULL, obstacle);
     for (const struct ccl_transform *transform = ccl_transforms; !obstacle && transform->name; transform++)
         if (!job->transforms || g_strv_contains(job->transforms, transform->name))
             try_transform(&search, transform);

@@ -23,6 +23,8 @@ struct ccl_candidates ccl_candidates_find(const struct ccl_fix_job *job, const s
                                           struct ccl_kernel_key key);
 void ccl_candidates_clear(struct ccl_candidates *candidates);
 
-void ccl_candidates_refuse(struct ccl_candidates *candidates, const struct ccl_transform *transform,
+/* Why a legal rewrite was dropped matters more than why others are not legal, so it replaces those reasons.
+ */
+void ccl_candidates_reject(struct ccl_candidates *candidates, const struct ccl_candidate *candidate,
                            const char *reason);
 #endif

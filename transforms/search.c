@@ -143,7 +143,7 @@ static bool choose(struct search *search, struct ccl_candidates *candidates)
             best = g_steal_pointer(&fix);
             winner = candidate;
         } else if (fix && fix->reason) {
-            ccl_candidates_refuse(candidates, candidate->transform, fix->reason);
+            ccl_candidates_reject(candidates, candidate, fix->reason);
             candidates->has_broken_one |= fix->status == CCL_FIX_FAILED;
         }
         g_clear_pointer(&fix, free_fix);

@@ -108,6 +108,9 @@ struct ccl_span ccl_cursor_span(struct ccl_lowering *lowering, CXCursor cursor)
 
     if (!span.source)
         return span;
+    clang_getSpellingLocation(clang_getRangeEnd(extent), &spelled_in, NULL, NULL, &spelled_at);
+    if (end.source && (spelled_at != end.end || ccl_source_of(lowering, spelled_in) != end.source))
+        end = macro_use(end); /* it ends in an argument that one macro hands to another */
     span.end = end.source == span.source ? MAX(end.end, span.begin) : span.begin;
     clang_getExpansionLocation(start, &expanded_in, NULL, NULL, &expanded_at);
     clang_getSpellingLocation(start, &spelled_in, NULL, NULL, &spelled_at);

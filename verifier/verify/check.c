@@ -328,23 +328,49 @@ static void require_launch(struct ccl_check *check, const struct ccl_pairing *pa
                         line);
 }
 
-/* Code that no size reaches may be behind a check on the pointers. */
+static void set_not_reached(struct ccl_check *check, struct ccl_emu_location missed, int side)
+{
+    ccl_verdict_set(check->verdict, CCL_NOT_REACHED,
+                    "no run reached the changed code on line %u of the %s version; --param and --block "
+                    "can steer one there",
+                    missed.line, side == CCL_NEW ? "new" : "old");
+    check->verdict->location = missed;
+    check->verdict->fault = NULL;
+}
+
+/* A block with a partial warp, and the largest there is. The program launches neither, so a failure in one
+ * shows nothing either way. */
+static void probe_blocks(struct ccl_check *check)
+{
+    static const int blocks[][2][3] = {{{50, 1, 1}, {10, 5, 1}}, {{1024, 1, 1}, {32, 32, 1}}};
+    bool reads_y = check->kernel->behaviour->reads[CCL_THREAD_INDEX][1];
+
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks) && ccl_check_is_open(check); i++) {
+        struct ccl_emu_location missed = ccl_coverage_first_missed(check->coverage, CCL_NEW);
+        unsigned n_before = check->pairings->len;
+
+        if (!missed.file)
+            return;
+        add_invented(check, blocks[i][reads_y], true);
+        run_pairings(check, n_before, 1);
+        if (!ccl_check_is_open(check))
+            set_not_reached(check, missed, CCL_NEW);
+    }
+}
+
+/* Code that no size reaches may be behind a check on the pointers or on the block. */
 static void require_reach(struct ccl_check *check)
 {
     check->is_probing = true;
     if (ccl_coverage_first_missed(check->coverage, CCL_NEW).file)
         ccl_check_pointers(check, true, true);
+    probe_blocks(check);
     check->is_probing = false;
     for (int side = CCL_NEW; side >= CCL_OLD && ccl_check_is_open(check); side--) {
         struct ccl_emu_location missed = ccl_coverage_first_missed(check->coverage, side);
 
-        if (!missed.file)
-            continue;
-        ccl_verdict_set(check->verdict, CCL_NOT_REACHED,
-                        "no run reached the changed code on line %u of the %s version; --param and --block "
-                        "can steer one there",
-                        missed.line, side == CCL_NEW ? "new" : "old");
-        check->verdict->location = missed;
+        if (missed.file)
+            set_not_reached(check, missed, side);
     }
 }
 
