@@ -90,6 +90,28 @@ static const struct ccl_finding *first_new(const GPtrArray *before, const GPtrAr
     return NULL;
 }
 
+/* Whether coalescing the accesses that no longer have a finding saves half of the kernel's sectors. */
+static bool halves_sectors(const GPtrArray *before, const GPtrArray *after)
+{
+    const GArray *all = ((const struct ccl_finding *)before->pdata[0])->kernel->traffic;
+    double n_sectors = 0, n_saved = 0;
+
+    for (const struct ccl_traffic *traffic = (const struct ccl_traffic *)all->data;
+         traffic < (const struct ccl_traffic *)all->data + all->len; traffic++) {
+        bool is_counted = traffic->access->space == CCL_SPACE_GLOBAL && ccl_traffic_is_decided(traffic),
+             is_cured = ccl_traffic_is_wasteful(traffic);
+
+        for (unsigned i = 0; i < after->len; i++) {
+            const struct ccl_traffic *left = ((const struct ccl_finding *)after->pdata[i])->traffic;
+
+            is_cured &= !left || !g_str_equal(left->access->array, traffic->access->array);
+        }
+        n_sectors += is_counted ? traffic->n_requests * traffic->actual : 0;
+        n_saved += is_counted && is_cured ? traffic->n_requests * (traffic->actual - traffic->ideal) : 0;
+    }
+    return 2 * n_saved >= n_sectors;
+}
+
 /* Why the cost model does not want the candidate, or NULL. */
 static char *objection_to(const struct search *search, struct ccl_candidate *candidate)
 {
@@ -103,6 +125,7 @@ static char *objection_to(const struct search *search, struct ccl_candidate *can
                      g_str_equal(candidate->transform->name, "pad-shared");
 
     candidate->n_warnings = after->len;
+    candidate->halves_sectors = halves_sectors(before, after);
     if (worse)
         return g_strdup_printf("it would only move the waste to the %s of `%s`",
                                worse->traffic ? worse->ops : "use",

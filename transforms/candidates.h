@@ -8,6 +8,7 @@ struct ccl_candidate {
     const struct ccl_transform *transform;
     struct ccl_draft *draft;
     unsigned n_warnings; /* that are left */
+    bool halves_sectors; /* by the model, at the program's own sizes */
     bool checks_overlap, checks_alignment, changes_rounding;
 };
 

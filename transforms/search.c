@@ -70,8 +70,9 @@ static void take_verdicts(struct ccl_fix *fix, const GPtrArray *verdicts)
 }
 
 /* Why a correct rewrite is not worth having, or NULL. */
-static char *objection_to(const struct ccl_fix *fix, const struct ccl_transform *transform)
+static char *objection_to(const struct ccl_fix *fix, const struct ccl_candidate *candidate)
 {
+    const struct ccl_transform *transform = candidate->transform;
     struct ccl_verify_cost before = fix->cost_before, after = fix->cost_after;
 
     if (fix->speedup)
@@ -79,7 +80,9 @@ static char *objection_to(const struct ccl_fix *fix, const struct ccl_transform 
                    ? g_strdup_printf("on this GPU it runs at %.2f times the speed of the original",
                                      fix->speedup)
                    : NULL;
-    if (transform->adds_barriers && 2 * after.n_sectors > before.n_sectors)
+    /* Small launches are mostly edges, so the model's word counts where emulation bears out a quarter. */
+    if (transform->adds_barriers &&
+        4 * after.n_sectors > (candidate->halves_sectors ? 3 : 2) * before.n_sectors)
         return g_strdup_printf("it saves only %.0f%% of the kernel's sectors (emulated), too little to add "
                                "barriers for without a GPU to time it; `--transform %s` applies it anyway",
                                100 - 100.0 * (double)after.n_sectors / (double)MAX(before.n_sectors, 1),
@@ -110,7 +113,7 @@ static struct ccl_fix *verify(const struct search *search, struct ccl_verifier *
     if (fix)
         take_verdicts(fix, verdicts);
     if (fix && fix->status == CCL_FIX_MADE && (!job->transforms || fix->speedup) &&
-        (fix->reason = objection_to(fix, candidate->transform)))
+        (fix->reason = objection_to(fix, candidate)))
         fix->status = CCL_FIX_REFUSED;
     return fix;
 }
