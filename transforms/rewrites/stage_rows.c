@@ -130,13 +130,14 @@ static const char *fallback_condition(const struct printer *printer)
     return condition;
 }
 
-static void print_fallback(struct printer *printer)
+/* Return whether there is one, and so an "else" is open. */
+static bool print_fallback(struct printer *printer)
 {
     const char *condition = fallback_condition(printer);
     bool is_for_size = printer->tiles->lacks_line, is_for_overlap = printer->streams->overlaps->len;
 
     if (!condition)
-        return;
+        return false;
     ccl_code_line(&printer->code, "if (%s)", condition);
     ccl_code_open(&printer->code);
     ccl_code_line(&printer->code, "// NOLINTBEGIN(uncoalesced-access): the plain loop, for %s%s%s",
@@ -144,8 +145,8 @@ static void print_fallback(struct printer *printer)
                   is_for_overlap ? "arrays that overlap" : "");
     print_run(printer, ccl_edits_new(printer->plan->arena), "");
     ccl_code_line(&printer->code, "// NOLINTEND(uncoalesced-access)");
-    ccl_code_line(&printer->code, "continue;");
-    ccl_code_close(&printer->code);
+    ccl_code_else(&printer->code);
+    return true;
 }
 
 static void print_fetch(struct printer *printer, const struct ccl_stream *stream)
@@ -223,7 +224,8 @@ static void print_loop(struct printer *printer)
     ccl_code_open(&printer->code);
     print_count(printer);
     print_rows(printer);
-    print_fallback(printer);
+    bool has_fallback = print_fallback(printer);
+
     for (unsigned i = 0; i < streams->len; i++) {
         print_fetch(printer, streams->pdata[i]);
         steps = ccl_plan_printf(plan, "%s%s", steps, redirect(printer, streams->pdata[i], edits));
@@ -231,6 +233,8 @@ static void print_loop(struct printer *printer)
     print_run(printer, edits, steps);
     for (unsigned i = 0; i < streams->len; i++)
         print_write_back(printer, streams->pdata[i]);
+    if (has_fallback)
+        ccl_code_close(&printer->code);
     ccl_code_close(&printer->code);
     ccl_edits_replace(plan->edits, loop->span, printer->code.text);
 }

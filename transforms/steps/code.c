@@ -65,6 +65,16 @@ void ccl_code_close(struct ccl_code *code)
     ccl_code_line(code, "}");
 }
 
+void ccl_code_else(struct ccl_code *code)
+{
+    ccl_code_close(code);
+    if (has_braces_on_own_lines(code->plan))
+        ccl_code_line(code, "else");
+    else
+        code->text = ccl_plan_printf(code->plan, "%s else", code->text);
+    ccl_code_open(code);
+}
+
 void ccl_code_append(struct ccl_code *code, const char *text, struct ccl_span from)
 {
     const char *margin = ccl_plan_text(code->plan, ccl_span_indentation(from));
@@ -76,6 +86,8 @@ void ccl_code_append(struct ccl_code *code, const char *text, struct ccl_span fr
 
         g_string_append_printf(out, "%s%s%s", line != lines ? "\n" : "", is_moved ? code->margin : "",
                                *line + (is_moved ? strlen(margin) : 0));
+        while (line[1] && out->len && strchr(" \t", out->str[out->len - 1])) /* git apply warns of these */
+            g_string_truncate(out, out->len - 1);
     }
     code->text = ccl_plan_printf(code->plan, "%s", out->str);
 }

@@ -14,6 +14,7 @@ void ccl_code_line(struct ccl_code *code, const char *format, ...) G_GNUC_PRINTF
 /* End the last line in an opening brace, and indent; and the reverse. */
 void ccl_code_open(struct ccl_code *code);
 void ccl_code_close(struct ccl_code *code);
+void ccl_code_else(struct ccl_code *code);
 void ccl_code_indent(struct ccl_code *code, int n_levels);
 /* Continue the last line with text that was written at the indentation of "from". */
 void ccl_code_append(struct ccl_code *code, const char *text, struct ccl_span from);
