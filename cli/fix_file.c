@@ -45,6 +45,12 @@ static json_t *record_fix(const struct ccl_lint_task *task, const struct ccl_fix
         count_if(is_made, fix->cost_after.n_wavefronts), "speedup",
         fix->speedup ? json_real(round(fix->speedup * 100) / 100) : json_null(), "notes", notes);
 
+    if (is_made)
+        json_object_update_new(record,
+                               json_pack("{si si si si}", "registers_before", fix->old_resources.n_registers,
+                                         "registers_after", fix->new_resources.n_registers,
+                                         "resident_warps_before", fix->old_resources.n_resident_warps,
+                                         "resident_warps_after", fix->new_resources.n_resident_warps));
     if (diff)
         json_object_set_new(record, "diff", ccl_json_text(diff->str));
     return record;

@@ -1,7 +1,7 @@
 /* Verifying a kernel's candidates, choosing one, and going on from its result. */
 #include "transforms/candidates.h"
 
-enum { MAX_REWRITES_PER_KERNEL = 6 };
+enum { MAX_REWRITES_PER_KERNEL = 6, MAX_OCCUPANCY_LOSS = 4 };
 
 struct search {
     const struct ccl_fix_job *job;
@@ -63,6 +63,11 @@ static void take_verdicts(struct ccl_fix *fix, const GPtrArray *verdicts)
         fix->cost_before.n_wavefronts += verdict->before.n_wavefronts;
         fix->cost_after.n_sectors += verdict->after.n_sectors;
         fix->cost_after.n_wavefronts += verdict->after.n_wavefronts;
+        if (!i || verdict->new_resources.spilled_bytes > verdict->old_resources.spilled_bytes ||
+            verdict->new_resources.n_resident_warps < fix->new_resources.n_resident_warps) {
+            fix->old_resources = verdict->old_resources;
+            fix->new_resources = verdict->new_resources;
+        }
         old_ms += verdict->old_ms;
         new_ms += verdict->new_ms;
     }
@@ -80,6 +85,11 @@ static char *objection_to(const struct ccl_fix *fix, const struct ccl_candidate 
                    ? g_strdup_printf("on this GPU it runs at %.2f times the speed of the original",
                                      fix->speedup)
                    : NULL;
+    if (fix->new_resources.spilled_bytes > fix->old_resources.spilled_bytes)
+        return g_strdup_printf("it would spill %d bytes of registers", fix->new_resources.spilled_bytes);
+    if (MAX_OCCUPANCY_LOSS * fix->new_resources.n_resident_warps < fix->old_resources.n_resident_warps)
+        return g_strdup_printf("it would leave %d warps resident, of %d", fix->new_resources.n_resident_warps,
+                               fix->old_resources.n_resident_warps);
     /* Small launches are mostly edges, so the model's word counts where emulation bears out a quarter. */
     if (transform->adds_barriers &&
         4 * after.n_sectors > (candidate->halves_sectors ? 3 : 2) * before.n_sectors)

@@ -26,7 +26,8 @@ struct ccl_fix {
     GPtrArray *notes;      /* strings: what limits the verification */
     bool is_on_gpu;
     struct ccl_verify_cost cost_before, cost_after;
-    double speedup;          /* 0 unless timed */
+    struct ccl_verify_resources old_resources, new_resources; /* of the instantiation that loses most */
+    double speedup;                                           /* 0 unless timed */
     GString *before, *after; /* the whole of "path"; each fix of a file starts from the one before */
 };
 

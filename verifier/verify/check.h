@@ -64,4 +64,7 @@ static inline bool ccl_check_is_open(const struct ccl_check *check)
 {
     return !check->verdict->reason;
 }
+
+/* resources.c: assemble both versions, and fill in the verdict's resources. */
+void ccl_check_resources(struct ccl_check *check);
 #endif

@@ -7,7 +7,7 @@ struct place {
     struct ccl_emu_location location;
     uintptr_t action;
     bool is_executed;
-    bool is_in_loop_head;
+    bool is_in_loop_head, starts_line;
 };
 
 struct side {
@@ -51,7 +51,8 @@ void ccl_coverage_free(struct ccl_coverage *coverage)
 
 static void add_place(struct ccl_emu_location location, uintptr_t action, bool is_executed, void *places)
 {
-    struct place place = {location, action, is_executed, false}, *known = g_hash_table_lookup(places, &place);
+    struct place place = {location, action, is_executed, false, false},
+                 *known = g_hash_table_lookup(places, &place);
 
     if (known)
         known->is_executed |= is_executed;
@@ -127,6 +128,11 @@ static GHashTable *lines_of(const struct side *side)
 
             if (!g_str_equal(place->location.file, source->path))
                 continue;
+            place->starts_line =
+                strspn(text.code + ccl_source_line(source, MIN(place->location.line, source->n_lines)).begin,
+                       " \t") +
+                    1 ==
+                place->location.column;
             place->is_in_loop_head = is_in_loop_head(source, text.code, place->location);
             g_hash_table_insert(lines, place, (gpointer)bare_line(source, text.plain, place->location.line));
         }
@@ -177,14 +183,24 @@ struct ccl_emu_location ccl_coverage_first_missed(const struct ccl_coverage *cov
     g_autoptr(GHashTable) texts = texts_of(lines), other_texts = texts_of(other_lines);
     g_autoptr(GList) places = g_hash_table_get_keys(lines);
     bool is_all_changed = has_hidden_change(coverage, texts, other_texts);
+    g_autoptr(GHashTable) run_texts = g_hash_table_new(NULL, NULL);
     struct ccl_emu_location first = {0};
+
+    /* The head of a loop that stands alike in two branches needs to run in only one. */
+    for (const GList *entry = places; entry; entry = entry->next)
+        if (((const struct place *)entry->data)->is_executed &&
+            g_str_has_prefix(g_hash_table_lookup(lines, entry->data), "for("))
+            g_hash_table_add(run_texts, g_hash_table_lookup(lines, entry->data));
 
     for (const GList *entry = places; entry; entry = entry->next) {
         const struct place *place = entry->data;
         bool is_changed =
             is_all_changed || !g_hash_table_contains(other_texts, g_hash_table_lookup(lines, place));
 
-        if (is_changed && !place->is_executed && (place->action || !place->is_in_loop_head) &&
+        if (is_changed && !place->is_executed &&
+            (place->action || !(place->is_in_loop_head ||
+                                (place->starts_line &&
+                                 g_hash_table_contains(run_texts, g_hash_table_lookup(lines, place))))) &&
             (!first.file || place->location.line < first.line ||
              (place->location.line == first.line && place->location.column < first.column)))
             first = place->location;

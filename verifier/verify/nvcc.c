@@ -184,3 +184,25 @@ char *ccl_nvcc_compile(const struct ccl_version *version, const GPtrArray *kerne
     remove_tree(folder);
     return ptx;
 }
+
+char *ccl_nvcc_assemble(const struct ccl_verify_setup *setup, const char *ptx, const char *entry,
+                        GError **error)
+{
+    g_autofree char *folder = g_dir_make_tmp("cuda-coalesce-lint-XXXXXX", error), *report = NULL;
+    g_autofree char *arch = g_strdup_printf("-arch=sm_%d", MAX(setup->arch, OLDEST_TARGET)),
+                    *wishes = g_strconcat("--ptxas-options=-v,-e,", entry, NULL);
+    const char *command[] = {setup->toolkit->nvcc, "-cubin", arch, wishes, "kernels.ptx", NULL};
+    int status;
+
+    if (!folder)
+        return NULL;
+    if (write_file(folder, "kernels.ptx", ptx, error) &&
+        g_spawn_sync(folder, (char **)command, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &report,
+                     &status, error) &&
+        !g_spawn_check_wait_status(status, NULL)) {
+        explain_failure(report, error);
+        g_clear_pointer(&report, g_free);
+    }
+    remove_tree(folder);
+    return g_steal_pointer(&report);
+}

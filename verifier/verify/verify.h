@@ -59,6 +59,11 @@ struct ccl_verify_cost {
     uint64_t n_sectors, n_wavefronts;
 };
 
+/* From ptxas, for the first launch that was compared. */
+struct ccl_verify_resources {
+    int n_registers, spilled_bytes, n_resident_warps;
+};
+
 struct ccl_verdict {
     char *kernel, *instantiation;
     enum ccl_outcome outcome;
@@ -73,7 +78,8 @@ struct ccl_verdict {
     bool is_rounded;                  /* some results agree only up to rounding */
     bool differs_with_own_flags;      /* in rounding, once multiplies and adds may fuse */
     struct ccl_verify_cost before,
-        after;             /* emulated, summed over the launches with distinct, aligned buffers */
+        after; /* emulated, summed over the launches with distinct, aligned buffers */
+    struct ccl_verify_resources old_resources, new_resources;
     double old_ms, new_ms; /* 0 unless timed on a GPU */
 };
 

@@ -1,0 +1,64 @@
+/* What ptxas makes of both versions: registers, spills, and the warps that they leave resident. */
+#include "analyzer/cost/occupancy.h"
+#include "verifier/verify/check.h"
+#include "verifier/verify/nvcc.h"
+
+static int figure_in(const char *report, const char *pattern)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, report, G_REGEX_RAW, 0);
+
+    return parts[0] && parts[1] ? (int)g_ascii_strtoll(parts[1], NULL, 10) : 0;
+}
+
+static int resident_warps(const struct ccl_check *check, const struct ccl_trial *trial, int side,
+                          int n_registers)
+{
+    const struct ccl_manifest *manifest = trial->manifests[side];
+    uint64_t shared_bytes = manifest->dynamic_shared_bytes +
+                            ccl_trial_build(trial, side, CCL_BUILD_EXACT)->entry->static_shared_bytes;
+
+    return ccl_occupancy_warps(
+        check->kernel->version->setup->arch,
+        (struct ccl_block_needs){(int)ccl_xyz_volume(manifest->block), n_registers, (int)shared_bytes});
+}
+
+static bool assemble(struct ccl_check *check, const struct ccl_trial *trial, int side,
+                     struct ccl_verify_resources *out)
+{
+    const struct ccl_build *build = ccl_trial_build(trial, side, CCL_BUILD_OWN);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *report =
+        ccl_nvcc_assemble(check->kernel->version->setup, build->module->ptx, build->entry->name, &error);
+
+    if (!report) {
+        ccl_verdict_set(check->verdict, CCL_NOT_COMPILED, "%s does not assemble: %s",
+                        side == CCL_OLD ? "the original" : "the new version", error->message);
+        return false;
+    }
+    out->n_registers = figure_in(report, "Used (\\d+) registers");
+    out->spilled_bytes = figure_in(report, "(\\d+) bytes spill stores");
+    out->n_resident_warps = resident_warps(check, trial, side, out->n_registers);
+    return true;
+}
+
+void ccl_check_resources(struct ccl_check *check)
+{
+    struct ccl_verdict *verdict = check->verdict;
+
+    if (!ccl_check_is_open(check) || !check->passed->len ||
+        !assemble(check, check->passed->pdata[0], CCL_OLD, &verdict->old_resources) ||
+        !assemble(check, check->passed->pdata[0], CCL_NEW, &verdict->new_resources))
+        return;
+    for (unsigned i = 0; i < check->passed->len && ccl_check_is_open(check); i++) {
+        const struct ccl_trial *trial = check->passed->pdata[i];
+
+        if (trial->sites[CCL_NEW]->kernel ==
+                ((const struct ccl_trial *)check->passed->pdata[0])->sites[CCL_NEW]->kernel &&
+            resident_warps(check, trial, CCL_OLD, verdict->old_resources.n_registers) &&
+            !resident_warps(check, trial, CCL_NEW, verdict->new_resources.n_registers))
+            ccl_verdict_set(
+                verdict, CCL_INCONCLUSIVE,
+                "with %s, the new version's %d registers for each thread would make the launch fail",
+                trial->description->str, verdict->new_resources.n_registers);
+    }
+}
