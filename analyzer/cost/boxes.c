@@ -267,8 +267,9 @@ static void count_box(struct census *census, const struct box *box)
     }
     int n_samples =
         MAX((int)(census->left.n_samples * box->volume / MAX(census->volume, box->volume)), MIN_SAMPLES);
+    unsigned n_shares = census->boxes->len / 2 + 1;
 
-    if (n_classes <= MAX(census->left.n_classes / (census->boxes->len / 2 + 1.0), n_samples))
+    if (n_classes <= MAX(census->left.n_classes / (double)n_shares, n_samples))
         enumerate(census, box, axes);
     else
         sample(census, box, axes, n_classes, n_samples);

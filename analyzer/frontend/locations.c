@@ -89,9 +89,13 @@ static struct ccl_span macro_use(struct ccl_span span)
 
     while (g_ascii_isalnum(*c) || *c == '_')
         c++;
-    if (c[strspn(c, " \t")] == '(')
-        for (int depth = 0; *c && (depth += (*c == '(') - (*c == ')'), *c++ != ')' || depth);)
-            continue;
+    for (int depth = 0; *c && (depth > 0 || c[strspn(c, " \t")] == '('); c++) {
+        depth += (*c == '(') - (*c == ')');
+        if (*c == ')' && depth == 0) {
+            c++;
+            break;
+        }
+    }
     span.end = MAX(span.end, (unsigned)(c - text));
     span.is_macro_use = true;
     return span;

@@ -163,11 +163,10 @@ ccl_expr ccl_lower_constant(struct ccl_lowering *lowering, CXCursor cursor);
 bool ccl_scope_enter(struct ccl_lowering *lowering);
 
 /* initializers.c */
-ccl_expr ccl_lower_init_list(struct ccl_lowering *lowering, CXCursor list);
+ccl_expr ccl_lower_init_list(struct ccl_lowering *lowering, CXCursor cursor);
 /* The expression after the "=" of a field or a parameter, or the null cursor. */
 CXCursor ccl_cursor_default_value(struct ccl_lowering *lowering, CXCursor declaration);
-void ccl_lower_member_initializers(struct ccl_lowering *lowering, CXCursor constructor,
-                                   GPtrArray *statements);
+void ccl_lower_member_initializers(struct ccl_lowering *lowering, CXCursor cursor, GPtrArray *statements);
 
 /* calls.c, library.c, groups.c */
 struct ccl_call_site {

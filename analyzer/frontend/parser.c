@@ -70,10 +70,10 @@ static void add_base_arguments(struct ccl_parser *parser)
     const char *toolkit = input->toolkit->include_folder;
 
     ADD(parser->arguments, "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_90", "-nocudainc",
-        "-nocudalib", "--cuda-path=" VIRTUAL, "-fgpu-rdc", "-resource-dir", CCL_CLANG_RESOURCE_FOLDER,
+        "-nocudalib", ("--cuda-path=" VIRTUAL), "-fgpu-rdc", "-resource-dir", CCL_CLANG_RESOURCE_FOLDER,
         "-ferror-limit=0", "-Wno-everything", "-fno-spell-checking", "-fmodules-validate-system-headers",
         "-U__CUDA_ARCH__", keep(parser, "-D__CUDA_ARCH__=%d0", MAX(input->arch, 60)),
-        keep(parser, "-std=gnu++%d", MAX(input->flags->standard, 17)), "-idirafter", VIRTUAL "/empty");
+        keep(parser, "-std=gnu++%d", MAX(input->flags->standard, 17)), "-idirafter", (VIRTUAL "/empty"));
     for (unsigned i = 0; i < input->flags->system_folders->len; i++)
         ADD(parser->arguments, "-isystem", input->flags->system_folders->pdata[i]);
     if (toolkit && strcmp(toolkit, "/usr/include") != 0)
@@ -194,7 +194,7 @@ static CXTranslationUnit parse_input(struct ccl_parser *parser, const char *suff
     gpointer path, header;
 
     ADD(arguments, parser->cache.path ? "-include-pch" : "-include",
-        parser->cache.path ? parser->cache.path : prelude_of(parser), "-include", VIRTUAL "/macros.cuh");
+        parser->cache.path ? parser->cache.path : prelude_of(parser), "-include", (VIRTUAL "/macros.cuh"));
     for (unsigned i = 0; i < input->flags->include_folders->len; i++)
         ADD(arguments, "-I", input->flags->include_folders->pdata[i]);
     for (unsigned i = 0; i < input->flags->forced_includes->len; i++)

@@ -135,9 +135,9 @@ ccl_value ccl_evaluate_condition(struct ccl_machine *machine, const struct ccl_e
 ccl_value ccl_evaluate_call(struct ccl_machine *machine, const struct ccl_expr *call);
 ccl_value ccl_evaluate_intrinsic(struct ccl_machine *machine, const struct ccl_expr *call);
 ccl_value ccl_evaluate_external(struct ccl_machine *machine, const struct ccl_expr *call, const char *reason);
-void ccl_evaluate_launch(struct ccl_machine *machine, const struct ccl_expr *launch);
+void ccl_evaluate_launch(struct ccl_machine *machine, const struct ccl_expr *expr);
 void ccl_run(struct ccl_machine *machine, const struct ccl_stmt *stmt);
-void ccl_run_loop(struct ccl_machine *machine, const struct ccl_stmt *loop);
+void ccl_run_loop(struct ccl_machine *machine, const struct ccl_stmt *stmt);
 /* Run a function whose parameters are the given objects. Return the object holding its result. */
 const struct ccl_object *ccl_run_function(struct ccl_machine *machine, const struct ccl_function *function,
                                           const struct ccl_object *const *parameters);
