@@ -63,12 +63,13 @@ static bool replace(const char *path, const struct stat *status, const GString *
     return is_done;
 }
 
-/* A file with other hard links has to keep its inode. Room is reserved first, so a full disk changes nothing.
- */
+/* A file with other hard links has to keep its inode. Room is reserved and the last byte is written first,
+ * so neither a full disk nor a limit on the size of files changes anything. */
 static bool overwrite(const char *path, const GString *after)
 {
     int file = open(path, O_WRONLY | O_CLOEXEC);
     bool is_done = file >= 0 && fallocate(file, FALLOC_FL_KEEP_SIZE, 0, (off_t)after->len) == 0 &&
+                   pwrite(file, after->str + after->len - 1, 1, (off_t)after->len - 1) == 1 &&
                    write_all(file, after) && ftruncate(file, (off_t)after->len) == 0 && fsync(file) == 0;
     int problem = errno;
 
@@ -76,6 +77,13 @@ static bool overwrite(const char *path, const GString *after)
         close(file);
     errno = problem;
     return is_done;
+}
+
+/* The mode counts for root too. */
+static bool is_writable(const char *path, const struct stat *status)
+{
+    errno = EACCES;
+    return status->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH) && access(path, W_OK) == 0;
 }
 
 bool ccl_patch_apply(const char *path, const GString *before, const GString *after, GError **error)
@@ -95,7 +103,7 @@ bool ccl_patch_apply(const char *path, const GString *before, const GString *aft
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &usual);
     signal(SIGXFSZ, SIG_IGN);
-    bool is_done = target && access(target, W_OK) == 0 && stat(target, &status) == 0 &&
+    bool is_done = target && stat(target, &status) == 0 && is_writable(target, &status) &&
                    (status.st_nlink > 1 ? overwrite(target, after) : replace(target, &status, after));
 
     if (!is_done)

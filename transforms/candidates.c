@@ -35,7 +35,7 @@ static GString *plan_all(const struct search *search, struct ccl_candidate *cand
 
     for (unsigned i = 0; i < search->subject->behaviours->len; i++) {
         struct ccl_plan *plan = ccl_plan_new(search->subject, search->subject->behaviours->pdata[i]);
-        g_autoptr(GString) own = candidate->transform->plan(plan)
+        g_autoptr(GString) own = candidate->transform->plan(plan) && ccl_plan_keeps_comments(plan)
                                      ? ccl_edits_apply(plan->edits, search->subject->span.source)
                                      : NULL;
         const char *reason = !own ? plan->refusal

@@ -71,14 +71,45 @@ const char *ccl_plan_stem(struct ccl_plan *plan, const struct ccl_access *access
                       G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
 }
 
+static bool is_template_parameter(const struct ccl_function *function, const char *name)
+{
+    bool is_in_head = false, is_found = false;
+
+    for (struct ccl_tokens tokens = {.rest = ccl_span_between(function->name_span.source, 0,
+                                                              function->name_span.begin)};
+         tokens.rest.source && ccl_tokens_next(&tokens);) {
+        is_in_head = ccl_span_is(tokens.token, "template") ||
+                     (is_in_head && !strchr(";{(", tokens.token.source->text[tokens.token.begin]));
+        is_found = !strchr(";{}", tokens.token.source->text[tokens.token.begin]) &&
+                   (is_found || (is_in_head && ccl_span_is(tokens.token, name)));
+    }
+    return is_found;
+}
+
+bool ccl_plan_undefines(const struct ccl_plan *plan, const char *name)
+{
+    const GPtrArray *sources = plan->subject->analysis->program->sources;
+
+    for (unsigned i = 0; i < sources->len; i++)
+        for (struct ccl_tokens tokens = {.rest = ccl_span_of_source(sources->pdata[i])};
+             ccl_tokens_next(&tokens);)
+            if (ccl_span_is(tokens.previous, "undef") && ccl_span_is(tokens.token, name))
+                return true;
+    return false;
+}
+
 bool ccl_plan_declares(const struct ccl_plan *plan, const char *name)
 {
-    const struct ccl_function *kernel = plan->behaviour->kernel;
-    g_autoptr(GPtrArray) stmts = ccl_stmt_parts(plan->body);
-    bool is_declared = false;
+    return ccl_function_declares(plan->behaviour->kernel, name);
+}
 
-    for (unsigned i = 0; i < kernel->n_parameters; i++)
-        is_declared |= g_str_equal(kernel->parameters[i]->name, name);
+bool ccl_function_declares(const struct ccl_function *function, const char *name)
+{
+    g_autoptr(GPtrArray) stmts = ccl_stmt_parts(function->body);
+    bool is_declared = is_template_parameter(function, name);
+
+    for (unsigned i = 0; i < function->n_parameters; i++)
+        is_declared |= g_str_equal(function->parameters[i]->name, name);
     for (unsigned i = 0; i < stmts->len; i++) {
         const struct ccl_variable *variable = ((const struct ccl_stmt *)stmts->pdata[i])->variable;
 

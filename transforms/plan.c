@@ -91,16 +91,32 @@ const char *ccl_plan_comments(struct ccl_plan *plan, struct ccl_span span)
     return comments;
 }
 
-const char *ccl_plan_operand(struct ccl_plan *plan, const char *text)
+static unsigned count_copies(const char *text, const char *part)
 {
-    int depth = 0;
+    unsigned count = 0;
 
-    for (const char *c = text; *c; c++) {
-        depth += (*c == '(' || *c == '[') - (*c == ')' || *c == ']');
-        if (!depth && !g_ascii_isalnum(*c) && !strchr("_.)]", *c))
-            return ccl_plan_printf(plan, "(%s)", text);
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+bool ccl_plan_keeps_comments(struct ccl_plan *plan)
+{
+    struct ccl_span body = plan->body->span;
+    const char *before = ccl_plan_text(plan, body), *after = ccl_edits_render(plan->edits, body);
+
+    for (struct ccl_tokens tokens = {.rest = body}; ccl_tokens_next(&tokens);) {
+        struct ccl_span gap =
+            ccl_span_between(body.source, MAX(tokens.previous.end, body.begin), tokens.token.begin);
+        g_auto(GStrv) lines = g_strsplit(ccl_plan_text(plan, gap), "\n", -1);
+
+        for (char **line = lines; *line; line++)
+            if (*g_strstrip(*line) && count_copies(after, *line) < count_copies(before, *line))
+                return ccl_plan_refuse(plan,
+                                       "it would drop the comment on line %u; move that to a line of its own",
+                                       ccl_span_position(gap).line + (unsigned)(line - lines));
     }
-    return text;
+    return true;
 }
 
 const char *ccl_plan_address(struct ccl_plan *plan, const char *text)

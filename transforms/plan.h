@@ -31,8 +31,14 @@ const char *ccl_plan_printf(struct ccl_plan *plan, const char *format, ...) G_GN
 const char *ccl_plan_text(struct ccl_plan *plan, struct ccl_span span);
 /* The comments in a range, each after a space. */
 const char *ccl_plan_comments(struct ccl_plan *plan, struct ccl_span span);
+/* Refuse if the edits would drop one of the kernel's comments. */
+bool ccl_plan_keeps_comments(struct ccl_plan *plan);
+/* operands.c: in parentheses if it has, or a macro in it has, an operator that starts with one of "signs". */
+const char *ccl_plan_enclose(struct ccl_plan *plan, const char *text, const char *signs);
 /* In parentheses, unless it is one name, number, call or element. */
 const char *ccl_plan_operand(struct ccl_plan *plan, const char *text);
+/* In parentheses, unless it can stand before a plus or a minus. */
+const char *ccl_plan_term(struct ccl_plan *plan, const char *text);
 /* A pointer to the place that "text" spells. */
 const char *ccl_plan_address(struct ccl_plan *plan, const char *text);
 
@@ -67,6 +73,10 @@ const char *ccl_plan_name(struct ccl_plan *plan, const char *wanted);
 const char *ccl_plan_stem(struct ccl_plan *plan, const struct ccl_access *access);
 /* Whether the kernel has a variable or a parameter of that name. */
 bool ccl_plan_declares(const struct ccl_plan *plan, const char *name);
+/* The same for any function. A template's parameters count too. */
+bool ccl_function_declares(const struct ccl_function *function, const char *name);
+/* Whether the program has an #undef of that name. */
+bool ccl_plan_undefines(const struct ccl_plan *plan, const char *name);
 /* Put a function above the kernel, unless it is there already, and return its name. In "text", "$@" is that
  * name, any other "$word" is a local name, and a tab is one level of indentation. */
 const char *ccl_plan_helper(struct ccl_plan *plan, const char *wanted, const char *text);

@@ -46,6 +46,7 @@ static void add_request(struct ccl_tally *tally, const struct ccl_scenario *scen
 
     tally->n_requests += weight;
     tally->n_lanes += weight * n_lanes;
+    tally->has_whole_warp |= n_lanes == CCL_WARP_SIZE;
     tally->actual += weight * cost.actual;
     tally->ideal += weight * cost.ideal;
     tally->if_aligned += weight * cost.if_aligned;

@@ -6,7 +6,7 @@
 
 struct ccl_tally {
     double n_requests, n_lanes, actual, ideal, if_aligned;
-    bool has_distinct_addresses;
+    bool has_distinct_addresses, has_whole_warp;
     bool is_estimate;           /* some weights come from samples, or from an assumed number of iterations */
     ccl_value varying;          /* an unknown in the address on which active lanes disagree; DATA if any is */
     struct ccl_request example; /* the request that accounts for most waste */

@@ -57,6 +57,7 @@ static void conclude(struct ccl_traffic *traffic, struct ccl_scenario *scenario,
     traffic->ideal = tally->ideal / tally->n_requests;
     traffic->n_requests = tally->n_requests;
     traffic->n_lanes = tally->n_lanes / tally->n_requests;
+    traffic->has_whole_warp = tally->has_whole_warp;
     traffic->example = tally->example;
     traffic->stride = ccl_request_step(&tally->example, 0);
     traffic->has_assumed_pitch = scenario->has_assumed_pitch;

@@ -45,6 +45,7 @@ struct ccl_traffic {
     enum ccl_certainty certainty;
     double actual, ideal; /* per request, in the units of ccl_request_cost */
     double n_requests, n_lanes;
+    bool has_whole_warp; /* some request has all its lanes active */
     struct ccl_lane_step stride;
     struct ccl_request example;
     struct ccl_cause cause; /* if actual exceeds ideal */

@@ -53,6 +53,7 @@ void write_bytes(const char *path, const char *bytes, size_t n_bytes)
     g_autofree char *folder = g_path_get_dirname(path);
 
     assert_int_equal(g_mkdir_with_parents(folder, 0700), 0);
+    g_remove(path); /* without a rename, some versions of GLib leave the end of a longer file */
     assert_true(g_file_set_contents_full(path, bytes, (gssize)n_bytes, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 }
 

@@ -169,7 +169,8 @@ static void wrap_in_turns(struct ccl_plan *plan, const char *lane, const char *n
 
     ccl_code_line(&code, "// The warp takes its threads' rows in turn, with the lanes along each row.");
     ccl_code_line(&code, "const int %s = threadIdx.x %% 32, %s = threadIdx.x - %s;", lane, first, lane);
-    ccl_code_line(&code, "const int %s = min(32, (int)blockDim.x - %s);", n_lanes, first);
+    ccl_code_line(&code, "const int %s = %smin(32, (int)blockDim.x - %s);", n_lanes,
+                  ccl_plan_declares(plan, "min") ? "::" : "", first);
     ccl_code_line(&code, "for (unsigned %s = %s; %s < %s + %s; %s++)", owner, first, owner, first, n_lanes,
                   owner);
     ccl_code_open(&code);

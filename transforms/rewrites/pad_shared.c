@@ -63,6 +63,21 @@ static bool is_measured_by_macro(const struct ccl_plan *plan, const struct ccl_v
     return false;
 }
 
+/* The tokens in a declaration's last pair of brackets. */
+static struct ccl_span last_extent(struct ccl_span declaration)
+{
+    struct ccl_span extent = ccl_span_between(declaration.source, declaration.begin, declaration.end);
+    int depth = 0;
+
+    for (struct ccl_tokens tokens = {.rest = declaration}; ccl_tokens_next(&tokens);) {
+        if (ccl_span_is(tokens.token, "[") && !depth++)
+            extent.begin = tokens.token.end;
+        if (ccl_span_is(tokens.token, "]") && !--depth)
+            extent.end = tokens.previous.end;
+    }
+    return extent;
+}
+
 static bool pad(struct ccl_plan *plan, const struct ccl_variable *array, int64_t *spare_bytes)
 {
     const char *text = array->span.source ? array->span.source->text : NULL;
@@ -82,17 +97,14 @@ static bool pad(struct ccl_plan *plan, const struct ccl_variable *array, int64_t
     while (rank_of(row) > 1)
         row = row->element;
     int64_t n_added = MAX(CCL_BANK_BYTES / row->element->size_bytes, 1);
-    struct ccl_span extent = ccl_span_between(
-        array->span.source, g_strrstr_len(text, array->span.end, "[") + 1 - text, array->span.end - 1);
+    struct ccl_span extent = last_extent(array->span);
     const char *old = ccl_plan_text(plan, extent);
 
     if ((*spare_bytes -= array->type->size_bytes / row->n_elements * n_added) < 0)
         return ccl_plan_refuse(plan, "padding `%s` would pass the limit on static shared memory",
                                array->name);
     ccl_edits_replace(plan->edits, extent,
-                      ccl_plan_printf(plan, "%s + %d",
-                                      strpbrk(old, "<>?&|^") ? ccl_plan_operand(plan, old) : old,
-                                      (int)n_added));
+                      ccl_plan_printf(plan, "%s + %d", ccl_plan_term(plan, old), (int)n_added));
     return true;
 }
 

@@ -132,6 +132,18 @@ static bool is_only_split(const struct ccl_plan *plan, const struct split *split
     return declaration && ccl_stmt_count_uses(plan->body, split->id) == 3;
 }
 
+/* Whether "id / other" has the type of that part of the split. */
+static bool keeps_type(const struct split *split, const struct ccl_expr *part, const struct ccl_expr *other)
+{
+    const struct ccl_type *old = ccl_expr_strip(part->operands[1])->type;
+
+    return ccl_span_equal(part->operands[0]->span, ccl_expr_strip(part->operands[0])->span) &&
+           ccl_span_equal(part->operands[1]->span, ccl_expr_strip(part->operands[1])->span) &&
+           ccl_span_is(part->operands[0]->span, split->id->name) &&
+           old->size_bytes == other->type->size_bytes && old->is_signed == other->type->is_signed &&
+           part->type->kind == CCL_TYPE_INT;
+}
+
 bool ccl_plan_reorder_split(struct ccl_plan *plan)
 {
     struct split split;
@@ -149,7 +161,9 @@ bool ccl_plan_reorder_split(struct ccl_plan *plan)
     if (!every_launch_covers(plan, ccl_plan_value(plan, split.total)))
         return ccl_plan_refuse(plan, "we cannot show that every launch has a thread for each value of `%s`",
                                id);
-    const char *divisor = ccl_plan_text(plan, other->span);
+    if (!keeps_type(&split, split.remainder, other) || !keeps_type(&split, split.quotient, other))
+        return ccl_plan_refuse(plan, "the split of `%s` has a cast, or extents of two types", id);
+    const char *divisor = ccl_plan_operand(plan, ccl_plan_text(plan, other->span));
 
     ccl_edits_replace(plan->edits, split.remainder->span, ccl_plan_printf(plan, "%s / %s", id, divisor));
     ccl_edits_replace(plan->edits, split.quotient->span, ccl_plan_printf(plan, "%s %% %s", id, divisor));

@@ -157,6 +157,20 @@ static bool is_known_above_kernel(struct ccl_plan *plan, struct ccl_span text)
     return are_known;
 }
 
+/* Whether a word of the launch may stand for something else in the kernel. */
+static bool has_two_meanings(struct ccl_plan *plan, const struct ccl_function *host, struct ccl_span text)
+{
+    for (struct ccl_tokens tokens = {.rest = text}; ccl_tokens_next(&tokens);) {
+        const char *word = ccl_plan_text(plan, tokens.token);
+
+        if (ccl_span_is_word(tokens.token) &&
+            (ccl_function_declares(host, word) || ccl_plan_declares(plan, word) ||
+             ccl_plan_undefines(plan, word)))
+            return true;
+    }
+    return false;
+}
+
 /* The threads in a block as one launch spells them, if the kernel can use those words; else NULL. */
 static const char *spell_block(struct ccl_plan *plan, const struct ccl_launch *launch, bool *is_flat)
 {
@@ -170,6 +184,7 @@ static const char *spell_block(struct ccl_plan *plan, const struct ccl_launch *l
         if (!extents[axis])
             continue;
         if (!is_known_above_kernel(plan, extents[axis]->span) ||
+            has_two_meanings(plan, launch->root, extents[axis]->span) ||
             !ccl_expr_owns_text(launch->root->body, extents[axis]))
             return NULL;
         const char *extent = ccl_plan_operand(plan, ccl_plan_text(plan, extents[axis]->span));
@@ -177,6 +192,19 @@ static const char *spell_block(struct ccl_plan *plan, const struct ccl_launch *l
         text = text ? ccl_plan_printf(plan, "%s * %s", text, extent) : extent;
     }
     return text;
+}
+
+/* Unlike the analysis, this also sees launches that the present values of macros switch off. */
+static int largest_literal_block(const struct ccl_plan *plan)
+{
+    int64_t largest = 0;
+
+    for (unsigned i = 0; i < plan->subject->launches->len; i++) {
+        const ccl_value *block = ((const struct ccl_launch *)plan->subject->launches->pdata[i])->block;
+
+        largest = MAX(largest, block[0]->constant * block[1]->constant * block[2]->constant);
+    }
+    return (int)largest;
 }
 
 /* A number of threads that no launch can pass, under any value of the user's constants; or NULL. */
@@ -189,7 +217,7 @@ static const char *spell_bound(struct ccl_plan *plan, bool *is_flat)
         const char *text = spell_block(plan, launches->pdata[i], is_flat);
 
         if (text && !strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z "_"))
-            text = ccl_plan_printf(plan, "%d", largest_block(plan));
+            text = ccl_plan_printf(plan, "%d", largest_literal_block(plan));
         if (!text || (bound && !g_str_equal(text, bound)))
             return NULL;
         bound = text;
@@ -242,8 +270,10 @@ bool ccl_row_tiles_declare(struct ccl_plan *plan, GPtrArray *loops, struct ccl_r
 
     while (!seen && n_threads > USUAL_BLOCK_THREADS && !choose_width(owners, n_threads, spare_bytes))
         n_threads /= 2;
-    int width = choose_width(owners, n_threads, spare_bytes);
     const char *bound = seen ? spell_bound(plan, &is_flat) : NULL, *height = ccl_plan_name(plan, "TILE_ROWS");
+
+    n_threads = bound ? MAX(n_threads, largest_literal_block(plan)) : n_threads;
+    int width = choose_width(owners, n_threads, spare_bytes);
     struct ccl_code code = ccl_code_for_top(plan);
 
     if (!width)

@@ -186,6 +186,7 @@ static const char *redirect(const struct printer *printer, const struct ccl_stre
                             struct ccl_edits *edits)
 {
     struct ccl_plan *plan = printer->plan;
+    g_autoptr(GHashTable) bumps = g_hash_table_new(NULL, NULL);
     const char *steps = "";
 
     for (unsigned i = 0; i < stream->accesses->len; i++) {
@@ -200,8 +201,8 @@ static const char *redirect(const struct printer *printer, const struct ccl_stre
         ccl_edits_replace(edits, access->span,
                           stream->direction ? ccl_plan_printf(plan, "%s[%s]", stream->line, index)
                                             : stream->line);
-        if (bump) /* once, even if it is both loaded and stored */
-            steps = ccl_plan_printf(plan, ", %s", ccl_plan_text(plan, bump->span));
+        if (bump && g_hash_table_add(bumps, (gpointer)bump)) /* once, even if it is both loaded and stored */
+            steps = ccl_plan_printf(plan, "%s, %s", steps, ccl_plan_text(plan, bump->span));
     }
     return steps;
 }

@@ -20,6 +20,46 @@ static bool is_guard(const struct ccl_vertebra *part)
     return part->kind == CCL_EXIT_GUARD || part->kind == CCL_ENCLOSING_GUARD;
 }
 
+static bool need(struct transpose *transpose, const struct ccl_expr *expr);
+
+static bool need_declaration(struct transpose *transpose, const struct ccl_stmt *declaration,
+                             struct ccl_span use)
+{
+    struct ccl_plan *plan = transpose->plan;
+    const struct ccl_variable *variable = declaration->variable;
+
+    if (!declaration->expr || !ccl_span_is(use, variable->name) || variable->type->is_reference ||
+        ccl_span_contains(declaration->expr->span, use) || !need(transpose, declaration->expr))
+        return false;
+    ccl_edits_replace(transpose->swapped, use,
+                      ccl_plan_name(plan, ccl_plan_printf(plan, "%s_t", variable->name)));
+    for (unsigned i = 0; i < transpose->declarations->len; i++) {
+        const struct ccl_stmt *known = transpose->declarations->pdata[i];
+
+        if (g_str_equal(known->variable->name, variable->name))
+            return known == declaration; /* the copies share one scope */
+    }
+    g_ptr_array_add(transpose->declarations, (gpointer)declaration);
+    return true;
+}
+
+/* The tree shows the kernel's own constants as numbers, but their names are not known where the copies go. */
+static bool need_constants(struct transpose *transpose, struct ccl_span span)
+{
+    g_autoptr(GPtrArray) stmts = ccl_stmt_parts(transpose->plan->body);
+
+    for (struct ccl_tokens tokens = {.rest = span}; span.source && ccl_tokens_next(&tokens);)
+        for (unsigned i = 0; i < stmts->len; i++) {
+            const struct ccl_stmt *stmt = stmts->pdata[i];
+
+            if (stmt->variable && stmt->span.end <= span.begin &&
+                ccl_span_is(tokens.token, stmt->variable->name) &&
+                !need_declaration(transpose, stmt, tokens.token))
+                return false;
+        }
+    return true;
+}
+
 /* Whether the other thread can work the expression out, from the indices and parameters alone. */
 static bool need(struct transpose *transpose, const struct ccl_expr *expr)
 {
@@ -34,15 +74,10 @@ static bool need(struct transpose *transpose, const struct ccl_expr *expr)
                                                                                         : NULL;
         const struct ccl_stmt *declaration = variable ? ccl_stmt_declaration(plan->body, variable) : NULL;
 
-        is_possible = !variable || !ccl_stmt_first_change(plan->body, variable);
-        if (!is_possible || !declaration)
-            continue;
-        is_possible = declaration->expr && ccl_span_is(part->span, variable->name) &&
-                      !variable->type->is_reference && need(transpose, declaration->expr);
-        ccl_edits_replace(transpose->swapped, part->span,
-                          ccl_plan_name(plan, ccl_plan_printf(plan, "%s_t", variable->name)));
-        if (!g_ptr_array_find(transpose->declarations, declaration, NULL))
-            g_ptr_array_add(transpose->declarations, (gpointer)declaration);
+        is_possible = (!variable || !ccl_stmt_first_change(plan->body, variable)) &&
+                      (!declaration || need_declaration(transpose, declaration, part->span)) &&
+                      ((part->kind != CCL_EXPR_INT && part->kind != CCL_EXPR_REAL) ||
+                       need_constants(transpose, part->span));
     }
     return is_possible;
 }
@@ -52,6 +87,10 @@ static bool can_recompute(struct transpose *transpose)
     struct ccl_plan *plan = transpose->plan;
     bool is_possible = need(transpose, transpose->access->place);
 
+    for (const char *const *word = (const char *const[]){"typedef", "using", "enum", NULL}; *word; word++)
+        if (ccl_span_find(plan->body->span, *word).source)
+            return ccl_plan_refuse(
+                plan, "the kernel has a `%s` that new code might not see; move it above the kernel", *word);
     for (const struct ccl_vertebra *part = transpose->spine.before;
          part < transpose->spine.before + transpose->spine.n_before; part++)
         is_possible = is_possible && (is_guard(part) ? need(transpose, part->stmt->expr)
@@ -152,10 +191,13 @@ static int print_swapped_thread(const struct transpose *transpose, struct ccl_co
         const struct ccl_stmt *declaration = transpose->declarations->pdata[i];
         struct ccl_span value = declaration->span;
 
-        value.begin = ccl_span_find(value, "=").end;
-        ccl_code_line(code, "%s%s =%s;", declared_type(plan, declaration),
+        value.begin = ccl_span_find(value, declaration->variable->name).end;
+        bool is_open =
+            ccl_span_count(value, "(") > ccl_span_count(value, ")"); /* the span of "int x(1)" is cut short */
+
+        ccl_code_line(code, "%s%s%s%s;", declared_type(plan, declaration),
                       ccl_plan_name(plan, ccl_plan_printf(plan, "%s_t", declaration->variable->name)),
-                      ccl_edits_render(transpose->swapped, value));
+                      ccl_edits_render(transpose->swapped, value), is_open ? ")" : "");
     }
     for (const struct ccl_vertebra *part = transpose->spine.before;
          part < transpose->spine.before + transpose->spine.n_before; part++) {
@@ -164,7 +206,7 @@ static int print_swapped_thread(const struct transpose *transpose, struct ccl_co
             : is_guard(part) ? ccl_edits_render(transpose->swapped, ccl_guard_condition(part->stmt))
                              : NULL;
 
-        test = test && strpbrk(test, "|?") ? ccl_plan_operand(plan, test) : test;
+        test = test ? ccl_plan_enclose(plan, test, "|?,") : NULL;
         condition = test && condition ? ccl_plan_printf(plan, "%s && %s", condition, test)
                     : test            ? test
                                       : condition;

@@ -182,6 +182,22 @@ static const struct ccl_access *find_overlaps(struct ccl_plan *plan, struct ccl_
     return NULL;
 }
 
+/* Only a whole warp copies rows together. */
+static bool has_whole_warp(struct ccl_plan *plan, const struct ccl_stmt *loop)
+{
+    for (unsigned i = 0; i < plan->subject->findings->len; i++) {
+        const struct ccl_traffic *traffic =
+            ((const struct ccl_finding *)plan->subject->findings->pdata[i])->traffic;
+
+        if (ccl_span_contains(loop->span, traffic->access->span) &&
+            (traffic->has_whole_warp || !ccl_traffic_is_decided(traffic)))
+            return true;
+    }
+    return ccl_plan_refuse(plan,
+                           "no whole warp reaches the accesses of the loop on line %u, and a tile needs one",
+                           ccl_span_position(loop->span).line);
+}
+
 struct ccl_streams *ccl_streams_new(struct ccl_plan *plan, const struct ccl_stmt *loop, const char *count)
 {
     struct ccl_streams *streams = g_new0(struct ccl_streams, 1);
@@ -207,7 +223,7 @@ struct ccl_streams *ccl_streams_new(struct ccl_plan *plan, const struct ccl_stmt
                         "`%s` on line %u may overlap the staged rows, and its range cannot be checked; if it "
                         "cannot overlap, declare the pointers `__restrict__`",
                         rival->array, ccl_span_position(rival->span).line);
-    if (rival || !n_rows)
+    if (rival || !n_rows || !has_whole_warp(plan, loop))
         g_clear_pointer(&streams, ccl_streams_free);
     return streams;
 }

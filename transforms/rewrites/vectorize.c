@@ -42,6 +42,26 @@ static const struct ccl_access *neighbour(const struct ccl_plan *plan, const str
     return NULL;
 }
 
+/* Whether the statement is an expression or declarations, and is sure to reach each part that it has. */
+static bool is_straight(const struct ccl_stmt *stmt, const struct vector *vector)
+{
+    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(stmt);
+
+    for (unsigned i = 0; i < exprs->len; i++) {
+        const struct ccl_expr *expr = exprs->pdata[i];
+        bool is_choice = expr->kind == CCL_EXPR_CONDITIONAL || expr->kind == CCL_EXPR_STATEMENTS ||
+                         (expr->kind == CCL_EXPR_BINARY &&
+                          (expr->op == CCL_OP_LOGICAL_AND || expr->op == CCL_OP_LOGICAL_OR));
+
+        for (int p = 0; is_choice && p < vector->n_parts; p++)
+            if (ccl_span_contains(expr->span, vector->parts[p]->span) &&
+                !ccl_span_contains(expr->operands[0]->span, vector->parts[p]->span))
+                return false;
+    }
+    return !ccl_span_find(stmt->span, "for").source && !ccl_stmt_is_braces(stmt) &&
+           (stmt->kind == CCL_STMT_EXPR || stmt->kind == CCL_STMT_BLOCK);
+}
+
 static bool find_statements(const struct ccl_plan *plan, struct vector *vector)
 {
     struct ccl_span all = vector->parts[0]->span;
@@ -61,13 +81,7 @@ static bool find_statements(const struct ccl_plan *plan, struct vector *vector)
             vector->last = braces->children[c]->span.begin < all.end ? braces->children[c] : vector->last;
         }
     }
-    for (const struct ccl_stmt *const *end =
-             (const struct ccl_stmt *const[]){vector->first, vector->last, NULL};
-         *end; end++)
-        if (ccl_span_find((*end)->span, "for").source ||
-            ((*end)->kind != CCL_STMT_EXPR && (*end)->kind != CCL_STMT_BLOCK))
-            return false;
-    return vector->first;
+    return vector->first && is_straight(vector->first, vector) && is_straight(vector->last, vector);
 }
 
 /* Loads move up to the first statement and stores down to the last, past nothing that they depend on. */
@@ -222,19 +236,31 @@ static void print_vector(struct ccl_plan *plan, const struct vector *vector, uns
     (head->op == CCL_LOAD ? print_load : print_store)(plan, vector, name, pointer, check);
 }
 
+static bool is_free(GHashTable *taken, const struct vector *vector)
+{
+    for (int p = 0; p < vector->n_parts; p++)
+        if (g_hash_table_contains(taken, vector->parts[p]))
+            return false;
+    return true;
+}
+
 bool ccl_plan_vectorize(struct ccl_plan *plan)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
 
-    for (unsigned i = 0; i < plan->behaviour->accesses->len; i++) {
-        const struct ccl_access *access = plan->behaviour->accesses->pdata[i];
+    GPtrArray *accesses = plan->behaviour->accesses;
+
+    /* Two rounds, so that a pair does not take parts from a wider vector. */
+    for (unsigned i = 0; i < 2 * accesses->len; i++) {
+        const struct ccl_access *access = accesses->pdata[i % accesses->len];
         const char *key = ccl_plan_printf(plan, "%s %d", access->array, access->op);
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
         struct vector vector;
 
         if (access->space != CCL_SPACE_GLOBAL || g_hash_table_contains(taken, access) ||
-            !ccl_subject_wants(plan->subject, access, NULL) || !read_vector(plan, access, &vector))
+            !ccl_subject_wants(plan->subject, access, NULL) || !read_vector(plan, access, &vector) ||
+            !is_free(taken, &vector) || (i < accesses->len && vector.n_parts < MAX_PARTS))
             continue;
         for (int p = 0; p < vector.n_parts; p++)
             g_hash_table_add(taken, (gpointer)vector.parts[p]);

@@ -80,6 +80,16 @@ static unsigned read_reductions(struct ccl_plan *plan, const struct ccl_loop *lo
     return n;
 }
 
+/* It keeps the type of the thread's number, which decides where later products wrap. */
+static const char *warp_number(struct ccl_plan *plan, const struct ccl_type *type)
+{
+    const char *number = "blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32";
+
+    if (type->size_bytes > 4)
+        return ccl_plan_printf(plan, "(%s)%s", type->is_signed ? "long long" : "size_t", number);
+    return type->is_signed ? ccl_plan_printf(plan, "(int)(%s)", number) : number;
+}
+
 /* Every use of an index has to be the thread's number in the grid, which becomes the warp's. */
 static bool divide_global_ids(struct ccl_plan *plan)
 {
@@ -99,7 +109,7 @@ static bool divide_global_ids(struct ccl_plan *plan)
             ccl_span_count(expr->span, "threadIdx") != 1 || ccl_span_count(expr->span, "blockIdx") != 1)
             continue;
         last = expr->span;
-        ccl_edits_replace(plan->edits, last, "blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32");
+        ccl_edits_replace(plan->edits, last, warp_number(plan, expr->type));
     }
     return last.source;
 }
@@ -203,7 +213,8 @@ static void print_reduction(struct ccl_plan *plan, const struct ccl_loop *loop,
         if (!one->function && !(start && ccl_value_is(start, 0)))
             ccl_code_line(&before, "%s = %s == 0 ? %s : 0;", name, lane, name);
         if (one->function)
-            ccl_code_line(&after, "%s = %s(%s, %s);", name, one->function, name, other);
+            ccl_code_line(&after, "%s = %s%s(%s, %s);", name,
+                          ccl_plan_declares(plan, one->function) ? "::" : "", one->function, name, other);
         else
             ccl_code_line(&after, "%s += %s;", name, other);
     }

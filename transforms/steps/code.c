@@ -92,19 +92,44 @@ void ccl_code_append(struct ccl_code *code, const char *text, struct ccl_span fr
     code->text = ccl_plan_printf(code->plan, "%s", out->str);
 }
 
+/* The statement, from the start of the first "#pragma unroll" line that belongs to it. */
+static struct ccl_span pragmas_above(struct ccl_span statement)
+{
+    struct ccl_span hash = {0};
+
+    for (struct ccl_tokens tokens = {.rest = ccl_span_between(statement.source, 0, statement.begin)};
+         ccl_tokens_next(&tokens);)
+        if (!ccl_tokens_in_directive(&tokens))
+            hash.source = NULL;
+        else if (!hash.source && ccl_span_is(tokens.token, "pragma"))
+            hash = tokens.previous;
+    statement.begin = hash.source ? ccl_span_indentation(hash).begin : statement.begin;
+    return statement;
+}
+
 void ccl_code_insert_before(struct ccl_code *code, struct ccl_span statement)
 {
-    ccl_edits_insert(code->plan->edits, statement.source, statement.begin,
-                     ccl_plan_printf(code->plan, "%s\n%s", code->text, code->margin));
+    struct ccl_span pragma = pragmas_above(statement);
+
+    if (pragma.begin < statement.begin)
+        ccl_edits_insert(code->plan->edits, statement.source, pragma.begin,
+                         ccl_plan_printf(code->plan, "%s%s\n", code->margin, code->text));
+    else
+        ccl_edits_insert(code->plan->edits, statement.source, statement.begin,
+                         ccl_plan_printf(code->plan, "%s\n%s", code->text, code->margin));
 }
 
 void ccl_code_insert_after(struct ccl_code *code, struct ccl_span statement)
 {
     struct ccl_span whole = ccl_span_of_statement(statement);
+    const char *margin = ccl_plan_text(code->plan, ccl_span_indentation(whole)),
+               *rest = whole.source->text + whole.end;
+    struct ccl_span blanks = ccl_span_between(whole.source, whole.end, whole.end + strspn(rest, " \t"));
 
     ccl_edits_insert(code->plan->edits, whole.source, whole.end,
-                     ccl_plan_printf(code->plan, "\n%s%s",
-                                     ccl_plan_text(code->plan, ccl_span_indentation(whole)), code->text));
+                     ccl_plan_printf(code->plan, "\n%s%s", margin, code->text));
+    if (!strchr("\r\n", whole.source->text[blanks.end])) /* or a comment of ours would swallow the rest */
+        ccl_edits_replace(code->plan->edits, blanks, ccl_plan_printf(code->plan, "\n%s", margin));
 }
 
 struct ccl_code ccl_code_for_top(struct ccl_plan *plan)

@@ -228,7 +228,7 @@ const char *ccl_loop_remaining(struct ccl_plan *plan, const struct ccl_loop *loo
     const char *sides[2];
 
     ccl_loop_sides(plan, loop, sides);
-    const char *high = strpbrk(sides[1], "<>") ? ccl_plan_operand(plan, sides[1]) : sides[1];
+    const char *high = ccl_plan_term(plan, sides[1]);
     const char *gap = g_str_equal(sides[0], "0")
                           ? high
                           : ccl_plan_printf(plan, "%s - %s", high, ccl_plan_operand(plan, sides[0]));
@@ -252,6 +252,14 @@ const struct ccl_expr *ccl_loop_bump(const struct ccl_loop *loop, const struct c
     return NULL;
 }
 
+static bool changes_through_pointer(const struct ccl_loop *loop, const struct ccl_variable *variable)
+{
+    for (unsigned i = 0; i < loop->iteration->n_carried; i++)
+        if (g_str_equal(loop->iteration->carried[i], variable->name))
+            return !ccl_stmt_first_change(loop->stmt, variable);
+    return false;
+}
+
 /* What stands for one variable at the top of the iteration; NULL if nothing can. */
 static const char *hoist_variable(struct ccl_plan *plan, const struct ccl_loop *loop,
                                   const struct ccl_expr *use, const char *index)
@@ -273,7 +281,8 @@ static const char *hoist_variable(struct ccl_plan *plan, const struct ccl_loop *
     }
     if (index && variable == loop->index)
         return index;
-    if (ccl_stmt_declaration(body, variable) || (index && ccl_stmt_first_change(loop->stmt, variable)) ||
+    if (ccl_stmt_declaration(body, variable) || changes_through_pointer(loop, variable) ||
+        (index && ccl_stmt_first_change(loop->stmt, variable)) ||
         (change && (change->kind != CCL_EXPR_ASSIGN || change->span.begin < use->span.end)))
         return NULL;
     return variable->name;
@@ -312,8 +321,7 @@ void ccl_loop_spread(struct ccl_plan *plan, const struct ccl_loop *loop, const c
     const char *first = ccl_edits_render(plan->edits, value);
 
     if (!g_str_equal(first, "0"))
-        offset = ccl_plan_printf(plan, "%s + %s",
-                                 strpbrk(first, "<>?&|^") ? ccl_plan_operand(plan, first) : first, offset);
+        offset = ccl_plan_printf(plan, "%s + %s", ccl_plan_term(plan, first), offset);
     ccl_edits_replace(plan->edits, value, offset);
     ccl_edits_replace(plan->edits, loop->step, ccl_plan_printf(plan, "%s += %s", loop->index->name, stride));
 }

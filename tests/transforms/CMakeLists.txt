@@ -1,0 +1,1 @@
+ccl_add_linter_test(test_transforms_random SOURCES test_random.c grammar.c NEEDS_TOOLKIT)
