@@ -81,6 +81,27 @@ bool ccl_stmt_is_in_braces(const struct ccl_stmt *root, struct ccl_span span)
     return false;
 }
 
+static bool may_leave(const struct ccl_stmt *stmt, bool keeps_breaks, bool keeps_continues)
+{
+    if (!stmt)
+        return false;
+    keeps_continues |= stmt->kind == CCL_STMT_LOOP;
+    keeps_breaks |= stmt->kind == CCL_STMT_LOOP || stmt->kind == CCL_STMT_SWITCH;
+    for (unsigned i = 0; i < stmt->n_children; i++)
+        if (may_leave(stmt->children[i], keeps_breaks, keeps_continues))
+            return true;
+    return stmt->kind == CCL_STMT_RETURN || stmt->kind == CCL_STMT_GOTO ||
+           (stmt->kind == CCL_STMT_BREAK && !keeps_breaks) ||
+           (stmt->kind == CCL_STMT_CONTINUE && !keeps_continues) ||
+           may_leave(stmt->body, keeps_breaks, keeps_continues) ||
+           may_leave(stmt->otherwise, keeps_breaks, keeps_continues);
+}
+
+bool ccl_stmt_may_leave(const struct ccl_stmt *stmt)
+{
+    return may_leave(stmt, false, false);
+}
+
 unsigned ccl_stmt_count_uses(const struct ccl_stmt *stmt, const struct ccl_variable *variable)
 {
     g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(stmt);

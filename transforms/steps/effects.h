@@ -18,6 +18,9 @@ bool ccl_stmt_is_braces(const struct ccl_stmt *stmt);
 /* Whether a statement that begins with "span" stands directly in braces, so that another can go beside it. */
 bool ccl_stmt_is_in_braces(const struct ccl_stmt *root, struct ccl_span span);
 
+/* Whether a thread may leave it other than by its end. */
+bool ccl_stmt_may_leave(const struct ccl_stmt *stmt);
+
 unsigned ccl_stmt_count_uses(const struct ccl_stmt *stmt, const struct ccl_variable *variable);
 /* The first expression that assigns to the variable or takes its address, or NULL. */
 const struct ccl_expr *ccl_stmt_first_change(const struct ccl_stmt *stmt,

@@ -158,7 +158,7 @@ static bool has_fixed_bound(const struct ccl_plan *plan, const struct ccl_loop *
     return true;
 }
 
-bool ccl_loop_read(struct ccl_plan *plan, const struct ccl_stmt *stmt, struct ccl_loop *loop)
+bool ccl_loop_read_header(struct ccl_plan *plan, const struct ccl_stmt *stmt, struct ccl_loop *loop)
 {
     unsigned line = ccl_span_position(stmt->span).line;
 
@@ -169,10 +169,17 @@ bool ccl_loop_read(struct ccl_plan *plan, const struct ccl_stmt *stmt, struct cc
                                "a thread may leave the loop on line %u early, so working ahead could touch "
                                "memory that it never does",
                                line);
-    if (stmt->span.is_macro_use || !read_header(loop))
-        return ccl_plan_refuse(plan, "the loop on line %u is not a plain `for` or `while`", line);
+    return (!stmt->span.is_macro_use && read_header(loop)) ||
+           ccl_plan_refuse(plan, "the loop on line %u is not a plain `for` or `while`", line);
+}
+
+bool ccl_loop_read(struct ccl_plan *plan, const struct ccl_stmt *stmt, struct ccl_loop *loop)
+{
+    if (!ccl_loop_read_header(plan, stmt, loop))
+        return false;
     if (!read_test(plan, loop) || !has_fixed_bound(plan, loop))
-        return ccl_plan_refuse(plan, "the loop on line %u does not count by one towards a fixed bound", line);
+        return ccl_plan_refuse(plan, "the loop on line %u does not count by one towards a fixed bound",
+                               ccl_span_position(stmt->span).line);
     read_index(plan, loop);
     return true;
 }

@@ -1,7 +1,7 @@
 /* A loop that counts towards a bound one step at a time, however it is spelled. */
 #ifndef CCL_TRANSFORMS_STEPS_LOOP_H
 #define CCL_TRANSFORMS_STEPS_LOOP_H
-#include "transforms/plan.h"
+#include "transforms/steps/code.h"
 
 struct ccl_loop {
     const struct ccl_stmt *stmt;
@@ -21,6 +21,9 @@ const struct ccl_stmt *ccl_loop_around(const struct ccl_plan *plan, const struct
 
 /* That loop, if the access has a finding and moves by one element in each iteration; else NULL. */
 const struct ccl_stmt *ccl_loop_walked_by(struct ccl_plan *plan, const struct ccl_access *access);
+
+/* Read where the parts of any plain `for` or `while` are, and no more. Refuses one with a way out. */
+bool ccl_loop_read_header(struct ccl_plan *plan, const struct ccl_stmt *stmt, struct ccl_loop *loop);
 
 /* Refuse any other loop, and one that a thread may leave early. */
 bool ccl_loop_read(struct ccl_plan *plan, const struct ccl_stmt *stmt, struct ccl_loop *loop);
@@ -53,4 +56,23 @@ const struct ccl_expr *ccl_loop_bump(const struct ccl_loop *loop, const struct c
 /* Make the index start "offset" later and advance by "stride". */
 void ccl_loop_spread(struct ccl_plan *plan, const struct ccl_loop *loop, const char *offset,
                      const char *stride);
+
+/* shared_loop.c: whether it is pure and the same throughout a block, given that "index" (or NULL) is. */
+bool ccl_plan_is_uniform(const struct ccl_plan *plan, const struct ccl_expr *expr,
+                         const struct ccl_variable *index);
+/* Read a `for` whose index takes the same values in every thread that enters it, with any stride. */
+bool ccl_loop_read_shared(struct ccl_plan *plan, const struct ccl_stmt *stmt, struct ccl_loop *loop);
+
+struct ccl_trips {
+    int64_t count;           /* at the present values of the user's constants */
+    const char *count_text;  /* a constant expression */
+    const char *number_text; /* of the present iteration, from 0 */
+};
+
+/* For such a loop, if it goes from 0 to a constant in constant steps. */
+bool ccl_loop_count_trips(struct ccl_plan *plan, const struct ccl_loop *loop, struct ccl_trips *trips);
+/* From the keyword to the closing parenthesis. */
+const char *ccl_loop_header(struct ccl_plan *plan, const struct ccl_loop *loop);
+/* Print the body without its braces, with the plan's edits made. */
+void ccl_loop_print_body(const struct ccl_loop *loop, struct ccl_code *code);
 #endif

@@ -1,4 +1,5 @@
 #include "transforms/steps/spine.h"
+#include "transforms/steps/code.h"
 
 static bool is_plain_return(const struct ccl_stmt *stmt)
 {
@@ -53,11 +54,18 @@ static bool descend(const struct ccl_stmt *const *list, unsigned n, struct ccl_s
     return true;
 }
 
+bool ccl_spine_read_within(struct ccl_plan *plan, const struct ccl_stmt *body, struct ccl_span span,
+                           struct ccl_spine *spine)
+{
+    *spine = (struct ccl_spine){.is_in_braces = body == plan->body || ccl_stmt_is_braces(body)};
+    return (spine->is_in_braces ? descend(body->children, body->n_children, span, spine)
+                                : descend(&body, 1, span, spine)) ||
+           ccl_plan_refuse(plan, "too many statements lead to line %u", ccl_span_position(span).line);
+}
+
 bool ccl_spine_read(struct ccl_plan *plan, struct ccl_span span, struct ccl_spine *spine)
 {
-    *spine = (struct ccl_spine){.is_in_braces = true};
-    return descend(plan->body->children, plan->body->n_children, span, spine) ||
-           ccl_plan_refuse(plan, "too many statements lead to line %u", ccl_span_position(span).line);
+    return ccl_spine_read_within(plan, plan->body, span, spine);
 }
 
 bool ccl_spine_is_repeatable(struct ccl_plan *plan, const struct ccl_spine *spine)
@@ -147,4 +155,43 @@ bool ccl_builtin_replace(struct ccl_plan *plan, struct ccl_edits *edits, struct 
         ccl_edits_replace(edits, expr->span, text);
     }
     return true;
+}
+
+void ccl_spine_predicate_exits(struct ccl_plan *plan, const struct ccl_spine *spine)
+{
+    g_autoptr(GPtrArray) stmts = ccl_stmt_parts(plan->body);
+    unsigned end = ccl_span_of_statement(spine->target->span).end;
+
+    for (unsigned i = 0; i < stmts->len; i++) {
+        const struct ccl_stmt *stmt = stmts->pdata[i];
+
+        if (stmt->kind == CCL_STMT_RETURN && stmt->span.begin >= end)
+            ccl_edits_replace(
+                plan->edits,
+                ccl_span_between(
+                    stmt->span.source, stmt->span.begin,
+                    ccl_span_find(ccl_span_between(stmt->span.source, stmt->span.end, plan->body->span.end),
+                                  ";")
+                        .end),
+                "");
+    }
+    for (const struct ccl_vertebra *part = spine->before + spine->n_before; part-- > spine->before;) {
+        struct ccl_span guard = part->stmt->span, whole = ccl_span_of_statement(guard);
+        struct ccl_code code = ccl_code_new(plan, guard);
+
+        end = part->kind == CCL_ENCLOSING_GUARD ? whole.end : end;
+        if (part->kind != CCL_EXIT_GUARD)
+            continue;
+        ccl_code_line(&code, "if (%s)", ccl_guard_negation(plan, part->stmt, ccl_edits_new(plan->arena)));
+        ccl_code_open(&code);
+        ccl_code_append(
+            &code,
+            ccl_plan_comments(plan,
+                              ccl_span_between(guard.source, ccl_guard_condition(part->stmt).end, whole.end)),
+            guard);
+        ccl_code_append(&code, ccl_edits_render(plan->edits, ccl_span_between(guard.source, whole.end, end)),
+                        guard);
+        ccl_code_close(&code);
+        ccl_edits_replace(plan->edits, ccl_span_between(guard.source, guard.begin, end), code.text);
+    }
 }

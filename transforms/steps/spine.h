@@ -15,6 +15,11 @@ struct ccl_vertebra {
     const struct ccl_stmt *stmt;
 };
 
+static inline bool ccl_vertebra_is_guard(const struct ccl_vertebra *part)
+{
+    return part->kind == CCL_EXIT_GUARD || part->kind == CCL_ENCLOSING_GUARD;
+}
+
 enum { CCL_MAX_VERTEBRAE = 64 };
 
 struct ccl_spine {
@@ -28,6 +33,12 @@ struct ccl_spine {
 
 /* The target is the outermost statement around "span" that is no guard. Refuses what has no such shape. */
 bool ccl_spine_read(struct ccl_plan *plan, struct ccl_span span, struct ccl_spine *spine);
+/* The same, from the top of a loop's body. */
+bool ccl_spine_read_within(struct ccl_plan *plan, const struct ccl_stmt *body, struct ccl_span span,
+                           struct ccl_spine *spine);
+
+/* Turn each early return into braces round what follows it, so that all threads reach the kernel's end. */
+void ccl_spine_predicate_exits(struct ccl_plan *plan, const struct ccl_spine *spine);
 
 /* Refuse unless what comes before the target stores nothing, and is declarations and guards alone. */
 bool ccl_spine_is_repeatable(struct ccl_plan *plan, const struct ccl_spine *spine);
