@@ -1,1 +1,7 @@
-ccl_add_linter_test(test_transforms_random SOURCES test_random.c grammar.c NEEDS_TOOLKIT)
+foreach(name goldens refusals)
+    ccl_add_linter_test(test_transforms_${name} SOURCES test_${name}.c labels.c planned.c LIBRARIES ccl_transforms)
+endforeach()
+ccl_add_linter_test(test_transforms_random SOURCES test_random.c labels.c grammar.c NEEDS_TOOLKIT)
+
+add_custom_target(refresh-goldens COMMAND ${CMAKE_COMMAND} -E env CCL_TEST_REFRESH=1 $<TARGET_FILE:test_transforms_goldens>
+    DEPENDS test_transforms_goldens USES_TERMINAL)

@@ -1,32 +1,16 @@
 /* Random kernels through --fix. Verification is the judge, so a rewrite that it rejects is our fault.
  * CCL_TEST_SEED numbers the first kernel, and CCL_TEST_KERNELS says how many there are.
- * G_MESSAGES_DEBUG=all shows each one, with what became of it. */
+ * G_MESSAGES_DEBUG=random shows each one, with what became of it. */
+#define G_LOG_DOMAIN "random"
 #include <stdlib.h>
-#include "tests/support/linter.h"
 #include "tests/transforms/grammar.h"
+#include "tests/transforms/labels.h"
 
 enum { N_KERNELS = 11 };
 
 static unsigned setting(const char *name, unsigned usual)
 {
     return g_getenv(name) ? strtoul(g_getenv(name), NULL, 10) : usual;
-}
-
-/* The rest of the line after "label", or "". */
-static char *labelled(const char *source, const char *label)
-{
-    const char *rest = strstr(source, label) ? strstr(source, label) + strlen(label) : "";
-
-    return g_strndup(rest, strcspn(rest, "\n"));
-}
-
-static outcome *fix(const char *source)
-{
-    g_autofree char *options = labelled(source, "// options:");
-    g_autofree char *line = g_strconcat("--fix --verify emulator --format json random.cu", options, NULL);
-    g_auto(GStrv) arguments = g_strsplit(line, " ", -1);
-
-    return run_linter((struct invocation){.arguments = (const char *const *)arguments});
 }
 
 static char *judge_entry(const json_t *entry, const char *source, json_t *counts)
@@ -59,7 +43,7 @@ static char *judge_result(const char *source)
 
     if (g_str_equal(source, first))
         return NULL;
-    outcome_free(fix(source));
+    outcome_free(fix_as_labelled("random.cu"));
     g_autofree char *second = read_text("random.cu");
 
     return g_str_equal(first, second) ? lost_note(source, first) : g_strdup("a second --fix changed it");
@@ -69,7 +53,7 @@ static char *judge_result(const char *source)
 static char *judge(const char *source, json_t *counts)
 {
     write_text("random.cu", source);
-    g_autoptr(outcome) run = fix(source);
+    g_autoptr(outcome) run = fix_as_labelled("random.cu");
     const json_t *entries = json_at(run->report, "fixes");
     char *fault = NULL;
 

@@ -1,0 +1,32 @@
+// refused: is indexed flat
+__global__ void flat(float *out)
+{
+    __shared__ float tile[32 * 256];
+    tile[threadIdx.x * 32] = 1;
+    out[threadIdx.x] = tile[threadIdx.x * 32];
+}
+
+// refused: through a pointer or `sizeof`
+__global__ void filled_through_a_pointer(float *out)
+{
+    __shared__ float tile[256][32];
+    (&tile[0][0])[threadIdx.x] = 1;
+    __syncthreads();
+    out[threadIdx.x] = tile[threadIdx.x][0];
+}
+
+// refused: through a pointer or `sizeof`
+__global__ void measured(float *out)
+{
+    __shared__ float tile[256][32];
+    tile[threadIdx.x][0] = sizeof tile;
+    out[threadIdx.x] = tile[threadIdx.x][0];
+}
+
+// refused: would pass the limit
+__global__ void full(float *out)
+{
+    __shared__ float tile[384][32];
+    tile[threadIdx.x][0] = 1;
+    out[threadIdx.x] = tile[threadIdx.x][0];
+}

@@ -1,0 +1,101 @@
+// refused: may leave the loop on line * early
+__global__ void stops_at_zero(const int *a, int *lengths, int cols)
+{
+    for (int c = 0; c < cols; c++) {
+        if (!a[threadIdx.x * cols + c])
+            break;
+        lengths[threadIdx.x] = c;
+    }
+}
+
+// refused: is not accessed in every iteration
+__global__ void skips_some(int *__restrict__ a, const int *__restrict__ keep, int cols)
+{
+    for (int c = 0; c < cols; c++) {
+        if (keep[c])
+            continue;
+        a[threadIdx.x * cols + c] = 0;
+    }
+}
+
+// refused: does not count by one towards a fixed bound
+__global__ void may_overwrite_its_bound(int *a, const int *lengths, int cols)
+{
+    for (int c = 0; c < lengths[threadIdx.x]; c++)
+        a[threadIdx.x * cols + c] = 0;
+}
+
+// refused: its range cannot be checked
+__global__ void gathers(float *a, const float *table, const int *picks, int cols)
+{
+    for (int c = 0; c < cols; c++)
+        a[threadIdx.x * cols + c] = table[picks[c]];
+}
+
+// refused: uses a barrier
+__global__ void waits(int *a, int cols)
+{
+    for (int c = 0; c < cols; c++) {
+        a[threadIdx.x * cols + c] = c;
+        __syncthreads();
+    }
+}
+
+// refused: no whole warp
+__global__ void odd_rows_only(int *a, int cols)
+{
+    if (threadIdx.x % 2)
+        for (int c = 0; c < cols; c++)
+            a[threadIdx.x * cols + c] = c;
+}
+
+// refused: cannot write down ahead of the iteration
+__global__ void index_moved_by_reference(int *a, int cols)
+{
+    int at = threadIdx.x * cols, &same = at;
+    for (int c = 0; c < cols; c++) {
+        same++;
+        a[at] = c;
+    }
+}
+
+// refused: beside its dynamic shared memory
+__global__ void has_dynamic_memory(int *a, int cols)
+{
+    extern __shared__ int scratch[];
+    scratch[threadIdx.x] = 1;
+    for (int c = 0; c < cols; c++)
+        a[threadIdx.x * cols + c] = c;
+}
+
+// refused: nothing fits
+__global__ void one_column(const float *a, float *out, int cols) { out[threadIdx.x] = a[threadIdx.x * cols]; }
+
+// refused: is not a plain assignment that ends the kernel
+__global__ void reads_its_store(float *out, float *copy, int n)
+{
+    out[threadIdx.x * n + threadIdx.y] = 1;
+    copy[threadIdx.y * n + threadIdx.x] += 1;
+}
+
+// refused: an earlier store may change
+__global__ void stores_first(const float *in, float *out, int n)
+{
+    out[threadIdx.y * n + threadIdx.x] = 1;
+    out[threadIdx.y * n + threadIdx.x] += in[threadIdx.x * n + threadIdx.y];
+}
+
+// refused: depends on more than the indices and parameters
+__global__ void guarded_by_data(const float *in, float *out, int n)
+{
+    if (in[threadIdx.y * n + threadIdx.x] > 0)
+        out[threadIdx.x * n + threadIdx.y] = 1;
+}
+
+// refused: has a `using`
+__global__ void names_a_type(const float *in, float *out, int n)
+{
+    using index = long;
+    index from = threadIdx.x * n + threadIdx.y;
+    out[threadIdx.y * n + threadIdx.x] = in[from];
+}
