@@ -23,30 +23,72 @@ static bool is_member(const struct ccl_plan *plan, const struct ccl_access *seed
            ABS(distance->constant) <= (direction ? CCL_MAX_HALO / 2 * seed->n_bytes : 0);
 }
 
-/* Every element that is fetched or written back has to be one that each iteration is sure to load or store.
- */
-static bool find_ranges(const struct ccl_loop *loop, struct ccl_stream *stream)
+static bool is_within(struct ccl_range range, int offset)
 {
-    enum { MIDDLE = CCL_MAX_HALO };
-    unsigned sure[2] = {0}, wanted[2] = {0}; /* by operation: bit MIDDLE + offset */
+    return range.low <= offset && offset <= range.high;
+}
+
+/* The step after "from" on the way to "path", or NULL. */
+static const struct ccl_path *step_towards(const struct ccl_path *from, const struct ccl_path *path)
+{
+    while (path && path->outer != from)
+        path = path->outer;
+    return path;
+}
+
+/* Whether every thread that gets to "from" makes such an access, there or in both arms of a branch. */
+static bool is_sure(const struct ccl_plan *plan, const struct ccl_stream *stream, int offset,
+                    enum ccl_access_op op, const struct ccl_path *from)
+{
+    g_autoptr(GPtrArray) arms = g_ptr_array_new();
+
+    for (unsigned i = 0; i < stream->accesses->len; i++) {
+        const struct ccl_access *access = stream->accesses->pdata[i];
+        const struct ccl_path *arm = step_towards(from, access->path);
+
+        if (access->op != op || ccl_stream_offset(stream, access) != offset)
+            continue;
+        if (access->path == from)
+            return true;
+        if (arm && arm->condition && !g_ptr_array_find(arms, arm, NULL))
+            g_ptr_array_add(arms, (gpointer)arm);
+    }
+    for (unsigned i = 0; i + 1 < arms->len; i++) {
+        const struct ccl_path *arm = arms->pdata[i], *next = arms->pdata[i + 1];
+
+        if (next->condition == ccl_value_not(plan->pool, arm->condition) &&
+            is_sure(plan, stream, offset, op, arm) && is_sure(plan, stream, offset, op, next))
+            return true;
+    }
+    return false;
+}
+
+/* Each iteration has to store every element that is written back, and to load or store every one that is
+ * fetched. Then the copies stay in bounds, and race with no other thread. */
+static bool find_ranges(const struct ccl_plan *plan, const struct ccl_loop *loop, struct ccl_stream *stream)
+{
+    const struct ccl_path *top = loop->iteration->path;
+    unsigned overwritten = 0; /* bit CCL_MAX_HALO + offset */
 
     stream->all = stream->loaded = stream->stored = empty;
     for (unsigned i = 0; i < stream->accesses->len; i++) {
         const struct ccl_access *access = stream->accesses->pdata[i];
         int offset = ccl_stream_offset(stream, access);
-        unsigned bit = 1U << (MIDDLE + offset);
+        unsigned bit = 1U << (CCL_MAX_HALO + offset);
         struct ccl_range *range = access->op == CCL_LOAD ? &stream->loaded : &stream->stored;
 
         stream->all = ccl_range_hull(stream->all, ccl_range_point(offset));
-        if (access->op == CCL_LOAD && sure[CCL_STORE] & bit)
-            continue;
-        *range = ccl_range_hull(*range, ccl_range_point(offset));
-        wanted[access->op] = (2U << (MIDDLE + range->high)) - (1U << (MIDDLE + range->low));
-        sure[access->op] |= access->path == loop->iteration->path ? bit : 0;
+        if (access->op == CCL_STORE || !(overwritten & bit))
+            *range = ccl_range_hull(*range, ccl_range_point(offset));
+        overwritten |= access->op == CCL_STORE && access->path == top ? bit : 0;
     }
+    for (int offset = (int)stream->all.low; offset <= stream->all.high; offset++)
+        if (!is_sure(plan, stream, offset, CCL_STORE, top) &&
+            (is_within(stream->stored, offset) ||
+             (is_within(stream->loaded, offset) && !is_sure(plan, stream, offset, CCL_LOAD, top))))
+            return false;
     /* The fetch fills a whole line, which has room for a start one element in. */
-    return sure[CCL_LOAD] == wanted[CCL_LOAD] && sure[CCL_STORE] == wanted[CCL_STORE] &&
-           (ccl_range_is_empty(stream->loaded) || stream->loaded.low <= stream->all.low + 1);
+    return ccl_range_is_empty(stream->loaded) || stream->loaded.low <= stream->all.low + 1;
 }
 
 static const char *obstacle_to(struct ccl_plan *plan, const struct ccl_loop *loop, struct ccl_stream *stream)
@@ -67,9 +109,10 @@ static const char *obstacle_to(struct ccl_plan *plan, const struct ccl_loop *loo
     stream->type = ccl_plan_element_type(plan, stream->anchor);
     if (!stream->place || !stream->type)
         return "has an address or a type that we cannot write down ahead of the iteration";
-    return find_ranges(loop, stream) ? NULL
-                                     : "is not accessed in every iteration, so a tile could touch elements "
-                                       "that the kernel never does";
+    return find_ranges(plan, loop, stream)
+               ? NULL
+               : "is not accessed in every iteration, so a tile could touch elements "
+                 "that the kernel never does";
 }
 
 static bool is_held(const struct ccl_streams *streams, const struct ccl_access *access, unsigned *index)
@@ -121,18 +164,31 @@ static void add_streams(struct ccl_plan *plan, struct ccl_streams *streams, GPtr
     }
 }
 
+/* The text of the access's address at the top of an iteration, as for ccl_loop_hoist. */
+static const char *hoist_address(struct ccl_plan *plan, const struct ccl_loop *loop,
+                                 const struct ccl_access *access, const char *index)
+{
+    bool is_atomic = access->op == CCL_ATOMIC && !access->call && access->place->kind == CCL_EXPR_DEREF &&
+                     ccl_span_contains(loop->tail, access->place->operands[0]->span);
+    const struct ccl_expr *pointer = is_atomic ? access->place->operands[0] : NULL;
+    const char *text = is_atomic || ccl_plan_can_replace(plan, access)
+                           ? ccl_loop_hoist(plan, loop, is_atomic ? pointer : access->place, index)
+                           : NULL;
+
+    if (text && is_atomic)
+        return pointer->kind == CCL_EXPR_ADDRESS ? text : ccl_plan_term(plan, text);
+    return text ? ccl_plan_address(plan, text) : NULL;
+}
+
 /* An address that is linear in the loop's counter stays between its first and its last. */
 static bool describe_range(struct ccl_plan *plan, const struct ccl_loop *loop,
                            const struct ccl_access *access, const char *count, struct ccl_overlap *overlap)
 {
-    const char *place = ccl_plan_can_replace(plan, access) && ccl_loop_around(plan, access) == loop->stmt
-                            ? ccl_loop_hoist(plan, loop, access->place, NULL)
-                            : NULL;
     int64_t step_bytes;
 
-    if (!place || !ccl_loop_is_linear(plan, loop, access->address))
+    if (ccl_loop_around(plan, access) != loop->stmt || !ccl_loop_is_linear(plan, loop, access->address) ||
+        !(overlap->first = overlap->last = hoist_address(plan, loop, access, NULL)))
         return false;
-    overlap->first = overlap->last = ccl_plan_address(plan, place);
     if (ccl_loop_step(plan, loop, access->address, &step_bytes) && ABS(step_bytes) <= access->n_bytes &&
         step_bytes % access->n_bytes == 0) {
         if (step_bytes)
@@ -140,11 +196,11 @@ static bool describe_range(struct ccl_plan *plan, const struct ccl_loop *loop,
                 ccl_plan_printf(plan, step_bytes > 0 ? "%s + %s - 1" : "%s - %s + 1", overlap->first, count);
         return true;
     }
-    place = loop->index ? ccl_loop_hoist(plan, loop, access->place,
-                                         ccl_plan_printf(plan, "(%s + %s - 1)", loop->index->name, count))
+    overlap->last = loop->index
+                        ? hoist_address(plan, loop, access,
+                                        ccl_plan_printf(plan, "(%s + %s - 1)", loop->index->name, count))
                         : NULL;
-    overlap->last = place ? ccl_plan_address(plan, place) : NULL;
-    return place;
+    return overlap->last;
 }
 
 static bool has_overlap(const struct ccl_streams *streams, struct ccl_overlap overlap)
@@ -206,7 +262,7 @@ struct ccl_streams *ccl_streams_new(struct ccl_plan *plan, const struct ccl_stmt
     streams->streams = g_ptr_array_new_with_free_func(free_stream);
     streams->overlaps = g_array_new(FALSE, FALSE, sizeof(struct ccl_overlap));
     if (ccl_loop_read(plan, loop, &streams->loop) &&
-        ccl_plan_forbid(plan, loop, CCL_USES_OTHER_THREADS | CCL_USES_JUMP))
+        ccl_plan_forbid(plan, loop, (CCL_USES_OTHER_THREADS & ~CCL_USES_ATOMIC) | CCL_USES_JUMP))
         add_streams(plan, streams, accesses, true);
     unsigned n_rows = streams->streams->len;
 

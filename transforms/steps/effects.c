@@ -179,6 +179,11 @@ static void note(struct search *search, unsigned kind, bool is_present, const ch
         search->found = words;
 }
 
+static bool is_relaxed(const char *atomic)
+{
+    return g_str_has_prefix(atomic, "atomic") && g_ascii_isupper(atomic[strlen("atomic")]);
+}
+
 static void search_intrinsic(struct search *search, const struct ccl_expr *expr)
 {
     enum ccl_intrinsic kind = expr->intrinsic;
@@ -187,6 +192,9 @@ static void search_intrinsic(struct search *search, const struct ccl_expr *expr)
 
     note(search, CCL_USES_BARRIER, kind == CCL_INTRINSIC_BARRIER, "a barrier");
     note(search, CCL_USES_ATOMIC, kind == CCL_INTRINSIC_ATOMIC, "an atomic");
+    /* Only atomicAdd and its kin are sure to be relaxed, and so to order no other access. */
+    note(search, CCL_USES_WARP, kind == CCL_INTRINSIC_ATOMIC && !is_relaxed(expr->name),
+         "an atomic that may order other accesses");
     note(search, CCL_USES_WARP, kind == CCL_INTRINSIC_SHUFFLE || kind == CCL_INTRINSIC_PER_WARP,
          "a shuffle or a vote");
     note(search, CCL_USES_WARP,
