@@ -112,7 +112,9 @@ json_t *ccl_fix_file(void *data)
     json_t *result =
         text ? ccl_lint_text(task, text) : json_pack("{so}", "error", ccl_json_text(error->message));
     g_autoptr(GPtrArray) fixes =
-        json_array_size(json_object_get(result, "findings")) ? find_fixes(task, text, &error) : NULL;
+        task->options->severity < CCL_ERROR && json_array_size(json_object_get(result, "findings"))
+            ? find_fixes(task, text, &error)
+            : NULL;
 
     if (fixes)
         add_fixes(task, fixes, result);

@@ -6,7 +6,7 @@
 #include "tests/transforms/grammar.h"
 #include "tests/transforms/labels.h"
 
-enum { N_KERNELS = 11 };
+enum { N_KERNELS = 12 };
 
 static unsigned setting(const char *name, unsigned usual)
 {

@@ -65,9 +65,12 @@ void ccl_check_pointers(struct ccl_check *check, bool tries_overlap, bool tries_
     if (trial && tries_overlap)
         add_overlaps(changes, trial);
     for (unsigned i = 0; i < MIN(changes->len, MAX_CHANGES) && ccl_check_is_open(check); i++) {
-        struct ccl_recipe recipe = trial->recipe;
+        struct ccl_recipe recipe = trial->recipe, lone = {.sizes = {1, 1, 1, 1}, .is_slight = true};
 
-        recipe.pointers = g_array_index(changes, struct ccl_pointer_change, i);
-        ccl_check_attempt(check, trial->pairing, recipe, 1);
+        recipe.pointers = lone.pointers = g_array_index(changes, struct ccl_pointer_change, i);
+        /* A stencil races once its arrays overlap, unless a single thread is at work. */
+        if (ccl_check_attempt(check, trial->pairing, recipe, 1) == CCL_RESULT_ORIGINAL_FAULTS &&
+            ccl_check_is_open(check))
+            ccl_check_attempt(check, trial->pairing, lone, 1);
     }
 }
