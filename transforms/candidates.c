@@ -153,6 +153,8 @@ static void try_transform(const struct search *search, const struct ccl_transfor
                         new && new->errors->len ? (const char *)new->errors->pdata[new->errors->len - 1] : "")
                   : objection_to(search, &candidate);
 
+    if (is_broken)
+        g_debug("%s", text->str);
     search->candidates->has_broken_one |= is_broken;
     if (objection) {
         refuse(search->candidates, transform, objection);

@@ -74,6 +74,16 @@ static void take_verdicts(struct ccl_fix *fix, const GPtrArray *verdicts)
     fix->speedup = new_ms > 0 ? old_ms / new_ms : 0;
 }
 
+static char *too_little(const struct ccl_transform *transform, uint64_t before, uint64_t after,
+                        const char *unit, const char *overhead)
+{
+    return g_strdup_printf(
+        "it saves only %.0f%% of the kernel's %s (emulated), too little to add %s for without a "
+        "GPU to time it; `--transform %s` applies it anyway",
+        100.0 * (double)(before - MIN(before, after)) / (double)MAX(before, 1), unit, overhead,
+        transform->name);
+}
+
 /* Why a correct rewrite is not worth having, or NULL. */
 static char *objection_to(const struct ccl_fix *fix, const struct ccl_candidate *candidate)
 {
@@ -90,15 +100,14 @@ static char *objection_to(const struct ccl_fix *fix, const struct ccl_candidate 
     if (MAX_OCCUPANCY_LOSS * fix->new_resources.n_resident_warps < fix->old_resources.n_resident_warps)
         return g_strdup_printf("it would leave %d warps resident, of %d", fix->new_resources.n_resident_warps,
                                fix->old_resources.n_resident_warps);
-    /* Small launches are mostly edges, so the model's word counts where emulation bears out a quarter. */
-    if (transform->adds_barriers &&
-        4 * after.n_sectors > (candidate->halves_sectors ? 3 : 2) * before.n_sectors)
-        return g_strdup_printf("it saves only %.0f%% of the kernel's sectors (emulated), too little to add "
-                               "barriers for without a GPU to time it; `--transform %s` applies it anyway",
-                               100 - 100.0 * (double)after.n_sectors / (double)MAX(before.n_sectors, 1),
-                               transform->name);
     if (after.n_sectors >= before.n_sectors && after.n_wavefronts >= before.n_wavefronts)
         return g_strdup("it saves nothing at the sizes that were emulated");
+    /* Small launches are mostly edges, so the model's word counts where emulation bears out a quarter. */
+    if (transform->overhead == CCL_ADDS_BARRIERS &&
+        4 * after.n_sectors > (candidate->halves_sectors ? 3 : 2) * before.n_sectors)
+        return too_little(transform, before.n_sectors, after.n_sectors, "sectors", "barriers");
+    if (transform->overhead == CCL_ADDS_ARITHMETIC && 3 * after.n_wavefronts > before.n_wavefronts)
+        return too_little(transform, before.n_wavefronts, after.n_wavefronts, "wavefronts", "arithmetic");
     return NULL;
 }
 

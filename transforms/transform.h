@@ -3,11 +3,14 @@
 #define CCL_TRANSFORMS_TRANSFORM_H
 #include "transforms/plan.h"
 
+/* What a rewrite has to earn back, by a margin where no GPU can time it. */
+enum ccl_overhead { CCL_ADDS_NOTHING, CCL_ADDS_ARITHMETIC, CCL_ADDS_BARRIERS };
+
 struct ccl_transform {
     const char *name; /* shared by the forms of one rewrite */
     /* False with no refusal means that the kernel has nothing of this kind. */
     bool (*plan)(struct ccl_plan *plan);
-    bool adds_barriers;
+    enum ccl_overhead overhead;
 };
 
 /* Simplest first, and ending in a NULL name. */
@@ -17,10 +20,13 @@ bool ccl_plan_swap_with_y(struct ccl_plan *plan);
 bool ccl_plan_swap_with_z(struct ccl_plan *plan);
 bool ccl_plan_reorder_split(struct ccl_plan *plan);
 bool ccl_plan_pad_shared(struct ccl_plan *plan);
+bool ccl_plan_swizzle_vectors(struct ccl_plan *plan);
+bool ccl_plan_swizzle_words(struct ccl_plan *plan);
 bool ccl_plan_interleave_chunks(struct ccl_plan *plan);
 bool ccl_plan_interleave_rows(struct ccl_plan *plan);
 bool ccl_plan_vectorize(struct ccl_plan *plan);
 bool ccl_plan_stage_rows(struct ccl_plan *plan);
 bool ccl_plan_stage_transpose(struct ccl_plan *plan);
+bool ccl_plan_stage_records(struct ccl_plan *plan);
 bool ccl_plan_warp_per_row(struct ccl_plan *plan);
 #endif

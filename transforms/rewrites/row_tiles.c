@@ -116,8 +116,7 @@ static int choose_width(GPtrArray *owners, int n_threads, int64_t spare_bytes)
     return bytes_per_thread(owners, width) * n_threads <= spare_bytes ? width : 0;
 }
 
-/* The largest block that the analysis saw, or 0 if one is known only at run time. */
-static int largest_block(const struct ccl_plan *plan)
+int ccl_row_tiles_largest_block(const struct ccl_plan *plan)
 {
     GPtrArray *kernels = plan->subject->analysis->kernels;
     int largest = 0;
@@ -264,7 +263,7 @@ bool ccl_row_tiles_declare(struct ccl_plan *plan, GPtrArray *loops, struct ccl_r
         assign_tiles(plan, ((const struct ccl_streams *)loops->pdata[i])->streams);
     g_autoptr(GPtrArray) owners = owners_of(loops);
     int64_t spare_bytes = ccl_plan_spare_shared_bytes(plan);
-    int seen = largest_block(plan),
+    int seen = ccl_row_tiles_largest_block(plan),
         n_threads = seen ? (seen + CCL_WARP_SIZE - 1) / CCL_WARP_SIZE * CCL_WARP_SIZE : MAX_BLOCK_THREADS;
     bool is_flat = true;
 

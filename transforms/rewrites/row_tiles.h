@@ -12,6 +12,9 @@ struct ccl_row_tiles {
 /* Give each row of "loops" (struct ccl_streams) a tile, size the tiles, and declare them. */
 bool ccl_row_tiles_declare(struct ccl_plan *plan, GPtrArray *loops, struct ccl_row_tiles *tiles);
 
+/* The largest block that the analysis saw, or 0 if one is known only at run time. */
+int ccl_row_tiles_largest_block(const struct ccl_plan *plan);
+
 /* The text of the thread's line for a stream. */
 const char *ccl_row_tiles_line(struct ccl_plan *plan, GPtrArray *loops, const struct ccl_row_tiles *tiles,
                                const struct ccl_stream *stream);

@@ -3,6 +3,8 @@
 #include "verifier/verify/check.h"
 #include "verifier/verify/nvcc.h"
 
+enum { USUAL_BLOCK_THREADS = 256 };
+
 static int figure_in(const char *report, const char *pattern)
 {
     g_auto(GStrv) parts = g_regex_split_simple(pattern, report, G_REGEX_RAW, 0);
@@ -41,19 +43,34 @@ static bool assemble(struct ccl_check *check, const struct ccl_trial *trial, int
     return true;
 }
 
+static int64_t distance_from_usual(const struct ccl_trial *trial)
+{
+    return ABS((int64_t)ccl_xyz_volume(trial->manifests[CCL_OLD]->block) - USUAL_BLOCK_THREADS);
+}
+
+/* Of several block sizes, one has to speak for the kernel. */
+static const struct ccl_trial *most_usual(const GPtrArray *trials)
+{
+    const struct ccl_trial *best = NULL;
+
+    for (unsigned i = 0; i < trials->len; i++)
+        if (!best || distance_from_usual(trials->pdata[i]) < distance_from_usual(best))
+            best = trials->pdata[i];
+    return best;
+}
+
 void ccl_check_resources(struct ccl_check *check)
 {
     struct ccl_verdict *verdict = check->verdict;
+    const struct ccl_trial *usual = most_usual(check->passed);
 
-    if (!ccl_check_is_open(check) || !check->passed->len ||
-        !assemble(check, check->passed->pdata[0], CCL_OLD, &verdict->old_resources) ||
-        !assemble(check, check->passed->pdata[0], CCL_NEW, &verdict->new_resources))
+    if (!ccl_check_is_open(check) || !usual || !assemble(check, usual, CCL_OLD, &verdict->old_resources) ||
+        !assemble(check, usual, CCL_NEW, &verdict->new_resources))
         return;
     for (unsigned i = 0; i < check->passed->len && ccl_check_is_open(check); i++) {
         const struct ccl_trial *trial = check->passed->pdata[i];
 
-        if (trial->sites[CCL_NEW]->kernel ==
-                ((const struct ccl_trial *)check->passed->pdata[0])->sites[CCL_NEW]->kernel &&
+        if (trial->sites[CCL_NEW]->kernel == usual->sites[CCL_NEW]->kernel &&
             resident_warps(check, trial, CCL_OLD, verdict->old_resources.n_registers) &&
             !resident_warps(check, trial, CCL_NEW, verdict->new_resources.n_registers))
             ccl_verdict_set(
