@@ -85,7 +85,7 @@ static double concern(const struct ccl_traffic *traffic)
     double ratio = ccl_traffic_is_decided(traffic) ? traffic->actual / traffic->ideal : 0;
 
     if (ccl_traffic_is_wasteful(traffic) && !ccl_traffic_is_interleaved(traffic))
-        return 200 + ratio;
+        return (traffic->step ? 200 : 300) + ratio;
     return ccl_traffic_is_decided(traffic) ? ratio : 100;
 }
 

@@ -16,6 +16,16 @@ static bool has_sparse_footprint(const struct ccl_traffic *traffic)
     return is_sparse;
 }
 
+static const char *advice_on_step(struct ccl_arena *arena, const struct ccl_traffic *traffic)
+{
+    if (traffic->step->op != CCL_VALUE_SYMBOL)
+        return "this depends on a stride that is loaded at run time: nothing is wasted where that is one "
+               "element";
+    return ccl_arena_printf(
+        arena, "nothing is wasted where `%s` is one element, as it often is; give it with --param to decide",
+        traffic->step->name);
+}
+
 static const char *advice_for(struct ccl_arena *arena, const struct ccl_traffic *traffic)
 {
     const struct ccl_cause *cause = &traffic->cause;
@@ -24,11 +34,18 @@ static const char *advice_for(struct ccl_arena *arena, const struct ccl_traffic 
     if (traffic->pattern == CCL_PATTERN_MISALIGNED)
         return "each short run of lanes straddles two sectors: widen the block in x, or start rows on "
                "32-byte boundaries";
-    if (cause->along == CCL_ALONG_THREADS && g_str_equal(cause->along_name, "threadIdx.x"))
+    bool is_along_x = cause->along == CCL_ALONG_THREADS && g_str_equal(cause->along_name, "threadIdx.x");
+
+    if (is_along_x && access->piece)
+        return ccl_arena_printf(arena,
+                                "each lane moves a whole element of %d bytes, %d at a time: give each field "
+                                "an array of its own, or let the block copy them word by word",
+                                (int)access->type->size_bytes, access->n_bytes);
+    if (is_along_x && traffic->instance->block[0] < CCL_WARP_SIZE)
         return ccl_arena_printf(
             arena, "a warp spans several rows, as the block is only %d wide in x: make it 32 wide",
             traffic->instance->block[0]);
-    if (cause->along == CCL_ALONG_THREADS)
+    if (cause->along == CCL_ALONG_THREADS && !is_along_x)
         return ccl_arena_printf(
             arena,
             "`%s` walks the contiguous elements: swap its role with `threadIdx.x`; if another access needs "
@@ -58,14 +75,15 @@ static void check_access(struct ccl_report *report, const struct ccl_traffic *tr
     if (traffic->access->space != CCL_SPACE_GLOBAL || !ccl_traffic_is_wasteful(traffic) ||
         ccl_traffic_is_interleaved(traffic))
         return;
-    struct ccl_finding *finding = ccl_report_add_access(report, CCL_WARNING, traffic);
+    struct ccl_finding *finding =
+        ccl_report_add_access(report, traffic->step ? CCL_NOTE : CCL_WARNING, traffic);
 
     if (!finding)
         return;
     finding->summary = ccl_phrase_cost(report->arena, traffic);
     finding->cause = ccl_phrase_distance(report->arena, traffic);
     finding->picture = ccl_picture_sectors(report->arena, traffic);
-    finding->help = advice_for(report->arena, traffic);
+    finding->help = (traffic->step ? advice_on_step : advice_for)(report->arena, traffic);
 }
 
 const struct ccl_rule ccl_rule_uncoalesced_access = {
@@ -80,7 +98,8 @@ const struct ccl_rule ccl_rule_uncoalesced_access = {
         "the distance between lanes at one moment, not the order in which one thread walks its data.\n"
         "\n"
         "The rule fires when an access takes at least twice its ideal, and at least 3 sectors more. Fewer\n"
-        "sectors are not always less time: caches can hide part of the waste.",
+        "sectors are not always less time: caches can hide part of the waste. It is only a note where the\n"
+        "waste rests on a run-time step that is often 1, such as `incx` or one of a tensor's strides.",
     .bad_example = "__global__ void scale(float *a, int rows, int cols)\n"
                    "{\n"
                    "    int row = blockIdx.x * blockDim.x + threadIdx.x;\n"

@@ -1,5 +1,7 @@
 #include "analyzer/cost/traffic.h"
+#include <inttypes.h>
 #include "analyzer/cost/cause.h"
+#include "analyzer/cost/variants.h"
 #include "analyzer/polyhedral/relation.h"
 
 /* A mean this close to the ideal is the work of a ragged edge. */
@@ -123,7 +125,7 @@ static bool measure(struct ccl_traffic *traffic, struct ccl_scenario *scenario)
     return tally.n_requests == 0 && scenario->has_assumed_guard && !scenario->obstacle && !is_unreached;
 }
 
-struct ccl_traffic ccl_traffic_measure(struct ccl_instance *instance, const struct ccl_access *access)
+static struct ccl_traffic measure_access(struct ccl_instance *instance, const struct ccl_access *access)
 {
     struct ccl_traffic traffic = {.access = access, .instance = instance};
     bool may_improve = true;
@@ -137,6 +139,62 @@ struct ccl_traffic ccl_traffic_measure(struct ccl_instance *instance, const stru
         may_improve = measure(&traffic, scenario);
         ccl_scenario_free(scenario);
     }
+    return traffic;
+}
+
+static struct ccl_traffic measure_variant(const struct ccl_traffic *usual, struct ccl_variant variant)
+{
+    struct ccl_pool *pool = usual->instance->pool;
+    struct ccl_access access = *usual->access;
+    ccl_value number = ccl_value_number(pool, variant.number);
+    struct ccl_path caveat = {.outer = access.path,
+                              .caveat = ccl_arena_printf(ccl_pool_arena(pool), "`%s` is %" PRId64,
+                                                         variant.unknown->name, variant.number)};
+    struct ccl_path condition = {.outer = &caveat,
+                                 .condition = ccl_value_equal(pool, variant.unknown, number)};
+
+    access.path = &condition;
+    access.address = ccl_substitute_one(pool, access.address, variant.unknown, number);
+    struct ccl_traffic traffic = measure_access(usual->instance, &access);
+
+    traffic.access = usual->access;
+    return traffic;
+}
+
+/* A choice inside the address counts like the two branches of an "if". */
+static void try_choices(struct ccl_traffic *traffic)
+{
+    g_autoptr(GArray) choices = ccl_variants_find_choices(traffic->instance, traffic->access);
+
+    for (unsigned i = 0; i < choices->len && !ccl_traffic_is_wasteful(traffic); i++) {
+        struct ccl_traffic other = measure_variant(traffic, g_array_index(choices, struct ccl_variant, i));
+
+        if (ccl_traffic_is_wasteful(&other))
+            *traffic = other;
+    }
+}
+
+static void try_steps(struct ccl_traffic *traffic)
+{
+    g_autoptr(GArray) steps = ccl_variants_find_steps(traffic->instance, traffic->access);
+
+    for (unsigned i = 0; i < steps->len && !traffic->step; i++) {
+        struct ccl_variant step = g_array_index(steps, struct ccl_variant, i);
+        struct ccl_traffic other = measure_variant(traffic, step);
+
+        if (ccl_traffic_is_decided(&other) && !ccl_traffic_is_wasteful(&other))
+            traffic->step = step.unknown;
+    }
+}
+
+struct ccl_traffic ccl_traffic_measure(struct ccl_instance *instance, const struct ccl_access *access)
+{
+    struct ccl_traffic traffic = measure_access(instance, access);
+
+    if (ccl_traffic_is_decided(&traffic) && traffic.certainty == CCL_CERTAINTY_ASSUMED)
+        try_choices(&traffic);
+    if (access->space == CCL_SPACE_GLOBAL && traffic.has_assumed_pitch && ccl_traffic_is_wasteful(&traffic))
+        try_steps(&traffic);
     return traffic;
 }
 

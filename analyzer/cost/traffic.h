@@ -53,6 +53,7 @@ struct ccl_traffic {
     int n_used_bytes;       /* of each stride, by this access and its neighbours; see ccl_neighbours_count */
     const char *assumption; /* a clause for messages, or NULL */
     bool has_assumed_pitch;
+    ccl_value step;       /* an unknown that is often 1, at which the waste would be gone; or NULL */
     const char *obstacle; /* for an unknown pattern */
     bool is_dense;        /* if measured: its requests, between them, use most of what they fetch */
 };

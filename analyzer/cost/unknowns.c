@@ -7,13 +7,16 @@ enum {
     SMALL_SIZE_UNIT = 32,
     MAX_DEGREE_OF_LARGE_SIZES = 3,
     SMALL_OFFSET = 32,
-    N_DISTINCT_SIZES = 8
+    N_DISTINCT_SIZES = 8,
+    MIN_CHUNK = 64,
+    MAX_CHUNK = 1 << 24,
 };
 #define ARRAY_SPACING_BYTES (INT64_C(1) << 48)
 
 struct unknown {
     ccl_value value;
     struct ccl_range limits;
+    int64_t chunk; /* of a bound: about how far each lane moves what it is compared with */
     bool is_in_address, is_factor, is_pitch, wants_small, wants_large;
 };
 
@@ -145,9 +148,62 @@ static void note_pull(struct ccl_unknowns *unknowns, ccl_value value, int sign)
     }
 }
 
+static int64_t chunk_of_term(const struct ccl_term *term)
+{
+    int64_t chunk = ABS(CLAMP(term->coefficient, -MAX_CHUNK, MAX_CHUNK));
+
+    for (ccl_value rest = term->factor; rest;
+         rest = rest->op == CCL_VALUE_PRODUCT ? rest->operands[1] : NULL) {
+        ccl_value factor = rest->op == CCL_VALUE_PRODUCT ? rest->operands[0] : rest;
+
+        if (ccl_value_is_unknown_unit(factor))
+            chunk = MIN(chunk * SIZE_UNIT, MAX_CHUNK);
+    }
+    return chunk;
+}
+
+static bool find_chunk(ccl_value value, void *data)
+{
+    int64_t *chunk = data;
+
+    for (const struct ccl_term *term = value->terms; term < value->terms + value->n_terms; term++)
+        if (term->factor->flags & CCL_HAS_THREAD)
+            *chunk = MAX(*chunk, chunk_of_term(term));
+    return !ccl_value_is_unknown_unit(value);
+}
+
+struct bounding {
+    struct ccl_unknowns *unknowns;
+    int64_t chunk;
+};
+
+static bool mark_bounds(ccl_value value, void *data)
+{
+    const struct bounding *bounding = data;
+    bool is_unit = ccl_value_is_unknown_unit(value);
+
+    if (is_unit)
+        unknown_of(bounding->unknowns, value)->chunk =
+            MAX(unknown_of(bounding->unknowns, value)->chunk, bounding->chunk);
+    return !is_unit && value->op != CCL_VALUE_PRODUCT && value->op != CCL_VALUE_DIV &&
+           value->op != CCL_VALUE_MOD;
+}
+
+/* In "lane * chunk + k < n", a size like any other would leave all but the first lanes idle. */
+static void note_bounds(struct ccl_unknowns *unknowns, ccl_value condition)
+{
+    struct bounding bounding = {unknowns, 0};
+
+    ccl_value_walk(condition, condition->flags & CCL_HAS_UNKNOWN ? CCL_HAS_THREAD : 0, find_chunk,
+                   &bounding.chunk);
+    if (bounding.chunk >= MIN_CHUNK)
+        ccl_value_walk(condition, CCL_HAS_UNKNOWN, mark_bounds, &bounding);
+}
+
 void ccl_unknowns_note_guard(struct ccl_unknowns *unknowns, ccl_value condition)
 {
     ccl_unknowns_note_other(unknowns, condition);
+    note_bounds(unknowns, condition);
     if (condition->op == CCL_VALUE_IS_NEGATIVE || condition->op == CCL_VALUE_IS_ZERO)
         note_pull(unknowns, condition->operands[0], condition->op == CCL_VALUE_IS_NEGATIVE);
 }
@@ -182,6 +238,8 @@ static int64_t number_for(const struct ccl_unknowns *unknowns, const struct unkn
         number = ARRAY_SPACING_BYTES * (index + 1);
     else if (unknown->wants_small && !unknown->wants_large)
         number = attempt == CCL_ATTEMPT_ZERO_OFFSETS && !unknown->is_factor ? 0 : SMALL_OFFSET;
+    else if (unknown->chunk && !unknown->is_pitch)
+        number = SIZE_UNIT * (4 + index % N_DISTINCT_SIZES) * unknown->chunk;
     if (number > unknown->limits.high && unknown->limits.high >= SMALL_OFFSET)
         number = unknown->limits.high / SMALL_OFFSET * SMALL_OFFSET;
     return CLAMP(number, unknown->limits.low, MAX(unknown->limits.low, unknown->limits.high));

@@ -101,6 +101,17 @@ static void check_findings(const struct line *line, const json_t *findings)
             add_fault(line, "false alarm", string_at(here->pdata[i], "rule"));
 }
 
+static void check_severities(const struct line *line, const json_t *findings)
+{
+    g_auto(GStrv) wanted = items_of(line, "severity");
+    g_autoptr(GPtrArray) here = g_ptr_array_new();
+
+    add_records_here(line, findings, here);
+    for (unsigned i = 0; i < here->len; i++)
+        if (*wanted && !g_str_equal(*wanted, string_at(here->pdata[i], "severity")))
+            add_fault(line, "the severity is not", *wanted);
+}
+
 static void check_skipped(const struct line *line, const json_t *skipped)
 {
     g_auto(GStrv) names = items_of(line, "skipped");
@@ -135,6 +146,7 @@ char *annotation_faults(const char *path, const char *text, const json_t *report
 
         check_accesses(&line, json_at(report, "kernels"));
         check_findings(&line, json_at(report, "findings"));
+        check_severities(&line, json_at(report, "findings"));
         check_skipped(&line, json_at(report, "skipped"));
     }
     check_other_files(path, json_at(report, "findings"), faults);

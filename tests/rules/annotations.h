@@ -1,6 +1,8 @@
 /* The comments in which a fixture says what the linter must report. On the line concerned:
  *   // finding: uncoalesced-access, bank-conflict
  *       exactly these rules fire here; a line without the comment has no finding, not even a note
+ *   // severity: note
+ *       and they have this severity
  *   // expect: load 32/4, shared-store 2/1, atomic indirect, store unknown
  *       each is an access of its own here, with that cost and ideal; others on the line are not checked
  *   // skipped: NAME

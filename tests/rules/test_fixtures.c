@@ -26,7 +26,7 @@ static void wrong_annotations_are_caught(void **state G_GNUC_UNUSED)
 {
     const char *text = "__global__ void k(float *a) { // skipped: k\n"
                        "    a[threadIdx.x] = 0; // expect: store 4/4, store 4/4 // finding: bank-conflict\n"
-                       "    a[8 * threadIdx.x] = 0; // expect: store 16/4, load 32/4\n"
+                       "    a[8 * threadIdx.x] = 0; // expect: store 16/4, load 32/4 // severity: note\n"
                        "}\n"
                        "__global__ void broken() { absent(); }\n";
 
@@ -40,6 +40,7 @@ static void wrong_annotations_are_caught(void **state G_GNUC_UNUSED)
                            "k.cu:3: no access is store 16/4\n"
                            "k.cu:3: no access is load 32/4\n"
                            "k.cu:3: false alarm uncoalesced-access\n"
+                           "k.cu:3: the severity is not note\n"
                            "k.cu:5: skipped: *absent*\n");
 }
 
