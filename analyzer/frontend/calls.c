@@ -168,7 +168,7 @@ ccl_expr ccl_lower_call(struct ccl_lowering *lowering, CXCursor call)
     if (!clang_Cursor_isNull(configuration))
         return lower_launch(lowering, call, configuration);
     if (!ccl_cursor_is_function(callee))
-        return lower_unresolved(lowering, call, "a function pointer");
+        return lower_unresolved(lowering, call, CCL_INDIRECT_CALL);
     if (clang_CXXMethod_isVirtual(callee))
         return lower_unresolved(lowering, call, ccl_cursor_name(lowering, callee));
     if (ccl_cursor_has_child(callee, CXCursor_CUDAGlobalAttr)) /* a launch in a form that we do not know */

@@ -45,6 +45,7 @@ static void note_missing_header(struct ccl_lowering *lowering, const char *messa
 
     if (!lowering->missing_header)
         lowering->missing_header = ccl_arena_printf(lowering->arena, "%s", header);
+    lowering->misses_other_headers |= !g_str_equal(header, lowering->missing_header);
     if (lowering->is_reparse || lowering->program->messages->len >= MAX_MISSING_HEADER_MESSAGES)
         return;
     g_autofree char *advice = advice_on(lowering, header);
@@ -110,14 +111,18 @@ const struct ccl_error *ccl_errors_find(struct ccl_lowering *lowering, struct cc
                : NULL;
 }
 
+const char *ccl_errors_hint(struct ccl_lowering *lowering)
+{
+    if (!lowering->missing_header)
+        return "";
+    return ccl_arena_printf(lowering->arena, " (the header `%s` is missing%s)", lowering->missing_header,
+                            lowering->misses_other_headers ? ", among others" : "");
+}
+
 const char *ccl_error_describe(struct ccl_lowering *lowering, const struct ccl_error *error)
 {
-    const char *missing = lowering->missing_header;
-    g_autofree char *hint =
-        missing ? g_strdup_printf(" (the header `%s` is missing)", missing) : g_strdup("");
-
     return ccl_arena_printf(lowering->arena, "line %u has an error: %s%s",
-                            ccl_span_position(error->span).line, error->message, hint);
+                            ccl_span_position(error->span).line, error->message, ccl_errors_hint(lowering));
 }
 
 void ccl_scope_spoil(struct ccl_lowering *lowering, struct ccl_span span, const char *message)

@@ -1,5 +1,6 @@
 #include "analyzer/frontend/frontend.h"
 #include "analyzer/frontend/guesses.h"
+#include "analyzer/frontend/inactive.h"
 
 static void lower_kernels(struct ccl_lowering *lowering)
 {
@@ -56,6 +57,7 @@ struct ccl_program *ccl_frontend_read(const struct ccl_input *input, GError **er
     lower_host_roots(lowering, true);
     ccl_guess_instantiations(lowering, parser);
     ccl_find_lost_kernels(lowering);
+    ccl_find_inactive_kernels(lowering, parser);
     if (input->wants_outline)
         ccl_outline_read(lowering);
     if (lowering->is_too_deep) {

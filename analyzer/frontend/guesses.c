@@ -149,7 +149,7 @@ static void skip(struct ccl_lowering *lowering, const struct pattern *pattern)
               : ccl_arena_printf(
                     lowering->arena,
                     "nothing in view instantiates it, and it does not compile with plausible arguments%s%s",
-                    pattern->error ? ": " : "", pattern->error ? pattern->error : "");
+                    pattern->error ? ": " : "", pattern->error ? pattern->error : ccl_errors_hint(lowering));
     g_ptr_array_add(lowering->program->skipped, skipped);
 }
 

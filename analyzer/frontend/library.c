@@ -142,18 +142,25 @@ static ccl_expr as_allocation(struct ccl_lowering *lowering, const struct ccl_ca
                             ccl_build_int(lowering, site->type, 0));
 }
 
-/* cudaLaunchKernel(kernel, grid, block, arguments, shared bytes, stream) */
-static ccl_expr as_launch(struct ccl_lowering *lowering, const struct ccl_call_site *site,
-                          G_GNUC_UNUSED int detail)
+/* sincos(angle, &sine, &cosine) */
+static ccl_expr as_two_results(struct ccl_lowering *lowering, const struct ccl_call_site *site,
+                               G_GNUC_UNUSED int detail)
 {
-    ccl_expr operands[] = {value_of(lowering, site, 0), value_of(lowering, site, 1),
-                           value_of(lowering, site, 2), value_of(lowering, site, 4),
-                           value_of(lowering, site, 3)};
-    struct ccl_expr *launch =
-        ccl_build(lowering, CCL_EXPR_LAUNCH, site->type, site->span, G_N_ELEMENTS(operands), operands);
+    ccl_expr angle = ccl_build_variable(
+        lowering, ccl_scope_add_local(lowering, "angle", site->parameter_types[0]), site->span);
+    ccl_expr steps = ccl_build_assign(lowering, CCL_OP_NONE, angle, site->arguments[0]);
+    ccl_expr operand = ccl_build_value(lowering, angle);
 
-    launch->has_packed_arguments = true;
-    return launch;
+    for (unsigned i = 1; i < site->n_arguments; i++) {
+        ccl_expr place =
+            ccl_build_deref(lowering, value_of(lowering, site, i), angle->type, site->arguments[i]->span);
+        ccl_expr result = ccl_build_intrinsic(lowering, CCL_INTRINSIC_PURE, site->name, place->type,
+                                              site->span, 1, &operand);
+
+        steps = ccl_build_binary(lowering, CCL_OP_COMMA, place->type, steps,
+                                 ccl_build_assign(lowering, CCL_OP_NONE, place, result));
+    }
+    return steps;
 }
 
 static ccl_expr as_swap(struct ccl_lowering *lowering, const struct ccl_call_site *site,
@@ -170,9 +177,42 @@ static ccl_expr as_swap(struct ccl_lowering *lowering, const struct ccl_call_sit
                             ccl_build_assign(lowering, CCL_OP_NONE, b, spare));
 }
 
+static bool is_span(const struct ccl_type *type)
+{
+    return g_pattern_match_simple("*std::*span<*", type->name) && type->n_fields &&
+           type->fields[0].type->kind == CCL_TYPE_POINTER;
+}
+
+/* A span holds its pointer, and then its size unless the type fixes that. */
+static ccl_expr as_span_field(struct ccl_lowering *lowering, const struct ccl_call_site *site, int index)
+{
+    if (!site->object || !is_span(site->object->type) || (unsigned)index >= site->object->type->n_fields)
+        return NULL;
+    const struct ccl_field *field = &site->object->type->fields[index];
+
+    if (field->type->kind != site->type->kind)
+        return NULL;
+    return ccl_build_value(
+        lowering, ccl_build_member(lowering, site->object, field->offset_bytes, field->type, site->span));
+}
+
+static ccl_expr as_span(struct ccl_lowering *lowering, const struct ccl_call_site *site, int detail)
+{
+    return is_span(site->type) && site->parameter_types[0]->kind == CCL_TYPE_POINTER &&
+                   !site->parameter_types[0]->is_reference &&
+                   site->parameter_types[1]->kind == CCL_TYPE_INT &&
+                   site->type->fields[site->type->n_fields - 1].type->kind == CCL_TYPE_INT
+               ? as_record(lowering, site, detail)
+               : NULL;
+}
+
 static ccl_expr as_element(struct ccl_lowering *lowering, const struct ccl_call_site *site,
                            G_GNUC_UNUSED int detail)
 {
+    ccl_expr data = as_span_field(lowering, site, 0);
+
+    if (data)
+        return ccl_build_binary(lowering, CCL_OP_ADD, site->type, data, value_of(lowering, site, 0));
     if (!site->object || !site->type->is_reference ||
         !g_pattern_match_simple("*std::*array<*", site->object->type->name))
         return NULL;
@@ -239,6 +279,10 @@ static const struct model {
     {"forward", 1, as_same_place, 0},
     {"swap", 2, as_swap, 0},
     {"operator[]", 1, as_element, 0},
+    {"span*", 2, as_span, 0},
+    {"data", 0, as_span_field, 0},
+    {"size", 0, as_span_field, 1},
+    {"*sincos*", 3, as_two_results, 0},
     {"__ldg", 1, as_load, 0},
     {"__ldc?", 1, as_load, 0},
     {"__ldlu", 1, as_load, 0},
@@ -285,8 +329,10 @@ static const struct model {
     {"cudaMallocHost", 2, as_allocation, 1},
     {"cudaHostAlloc", 2, as_allocation, 1},
     {"cudaMallocPitch", 4, as_allocation, 2},
-    {"cudaLaunchKernel", 5, as_launch, 0},
-    {"cudaLaunchCooperativeKernel", 5, as_launch, 0},
+    {"cudaLaunchKernel", 5, ccl_lower_runtime_launch, 0},
+    {"cudaLaunchCooperativeKernel", 5, ccl_lower_runtime_launch, 0},
+    {"cudaLaunchKernelEx", 2, ccl_lower_configured_launch, false},
+    {"cudaLaunchKernelExC", 3, ccl_lower_configured_launch, true},
 };
 
 /* "h = 1.0f", "h += x" and "++h" on a library's value type, such as __half. */

@@ -36,13 +36,15 @@ static bool is_in_any(GArray *spans, struct ccl_span point)
     return false;
 }
 
-/* The name before the parameters, if a body follows them. */
-static const char *defined_name(struct ccl_lowering *lowering, const char *text)
+const char *ccl_kernel_name_at(struct ccl_lowering *lowering, const char *text)
 {
-    g_autofree char *head = g_strndup(text, strcspn(text, ";{"));
-    char *open = strchr(head, '(');
+    g_autoptr(GRegex) bounds =
+        g_regex_new("__launch_bounds__\\s*(\\((?:[^()]++|(?1))*\\))", G_REGEX_RAW, 0, NULL);
+    g_autofree char *whole = g_strndup(text, strcspn(text, ";{"));
+    g_autofree char *head = g_regex_replace_literal(bounds, whole, -1, 0, " ", 0, NULL);
+    char *open = head ? strchr(head, '(') : NULL;
 
-    if (text[strlen(head)] != '{' || !open)
+    if (text[strlen(whole)] != '{' || !open)
         return NULL;
     *open = '\0';
     g_strdelimit(g_strchomp(head), "\t\r\n", ' ');
@@ -94,7 +96,7 @@ static void check_head(struct ccl_lowering *lowering, GArray *spans, struct ccl_
     const struct ccl_error *error = ccl_errors_find(lowering, head);
 
     error = error ? error : find_hiding_error(lowering, point);
-    const char *name = error ? defined_name(lowering, text) : NULL;
+    const char *name = error ? ccl_kernel_name_at(lowering, text) : NULL;
 
     if (name) {
         struct ccl_skipped_kernel skipped = {name, ccl_error_describe(lowering, error), point};

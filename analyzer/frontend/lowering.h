@@ -38,8 +38,9 @@ struct ccl_lowering {
     struct ccl_arena *arena, *scratch; /* for the model, and for what only lowering needs */
     CXTranslationUnit unit;
     GHashTable *sources, *types, *functions, *globals, *models;
-    GArray *errors;              /* struct ccl_error */
-    const char *missing_header;  /* the first one */
+    GArray *errors;             /* struct ccl_error */
+    const char *missing_header; /* the first one */
+    bool misses_other_headers;
     GHashTable *definitions;     /* cursor -> struct ccl_definition */
     GPtrArray *surveyed;         /* the same, in source order */
     GArray *kernel_templates;    /* CXCursor */
@@ -86,11 +87,15 @@ void ccl_errors_collect(struct ccl_lowering *lowering);
 /* The first error in a range, or NULL. */
 const struct ccl_error *ccl_errors_find(struct ccl_lowering *lowering, struct ccl_span span);
 const char *ccl_error_describe(struct ccl_lowering *lowering, const struct ccl_error *error);
+/* Words to put after an error, on the headers that may explain it; empty if none is missing. */
+const char *ccl_errors_hint(struct ccl_lowering *lowering);
 /* Mark the current function as not to be trusted. */
 void ccl_scope_spoil(struct ccl_lowering *lowering, struct ccl_span span, const char *message);
 
 /* lost.c */
 void ccl_find_lost_kernels(struct ccl_lowering *lowering);
+/* In text that starts with a kernel's head: the name before the parameters, if a body follows them. */
+const char *ccl_kernel_name_at(struct ccl_lowering *lowering, const char *text);
 
 /* outline.c */
 void ccl_outline_read(struct ccl_lowering *lowering);
@@ -168,7 +173,7 @@ ccl_expr ccl_lower_init_list(struct ccl_lowering *lowering, CXCursor cursor);
 CXCursor ccl_cursor_default_value(struct ccl_lowering *lowering, CXCursor declaration);
 void ccl_lower_member_initializers(struct ccl_lowering *lowering, CXCursor cursor, GPtrArray *statements);
 
-/* calls.c, library.c, groups.c */
+/* calls.c, library.c, launches.c, groups.c */
 struct ccl_call_site {
     CXCursor cursor, callee;
     const char *name;
@@ -182,6 +187,12 @@ struct ccl_call_site {
 ccl_expr ccl_lower_call(struct ccl_lowering *lowering, CXCursor call);
 ccl_expr ccl_lower_user_call(struct ccl_lowering *lowering, const struct ccl_call_site *site);
 ccl_expr ccl_lower_library_call(struct ccl_lowering *lowering, const struct ccl_call_site *site);
+/* cudaLaunchKernel(kernel, grid, block, arguments, shared bytes, stream) */
+ccl_expr ccl_lower_runtime_launch(struct ccl_lowering *lowering, const struct ccl_call_site *site,
+                                  int detail);
+/* cudaLaunchKernelEx(&configuration, kernel, arguments...) */
+ccl_expr ccl_lower_configured_launch(struct ccl_lowering *lowering, const struct ccl_call_site *site,
+                                     int is_packed);
 /* For cooperative groups; NULL for any other call, and for one that may touch memory. */
 ccl_expr ccl_lower_group_call(struct ccl_lowering *lowering, const struct ccl_call_site *site);
 /* The thread's linear number in its block. */

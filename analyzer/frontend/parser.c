@@ -183,7 +183,7 @@ static void open_cache(struct ccl_parser *parser, bool is_stale)
     parser->cache = ccl_header_cache_open(key->str, is_stale, CCL_HEADER_CACHE_BYTES, precompile, parser);
 }
 
-static CXTranslationUnit parse_input(struct ccl_parser *parser, const char *suffix)
+static CXTranslationUnit parse_input(struct ccl_parser *parser, const char *suffix, unsigned options)
 {
     const struct ccl_input *input = parser->input;
     const GString *mended = g_hash_table_lookup(parser->includes.mended, input->path);
@@ -205,24 +205,30 @@ static CXTranslationUnit parse_input(struct ccl_parser *parser, const char *suff
             add_file(files, path, ((GString *)header)->str, ((GString *)header)->len);
     g_string_append(text, suffix);
     add_file(files, input->path, text->str, text->len);
-    return parse(parser, input->path, arguments, files, 0);
+    return parse(parser, input->path, arguments, files, options);
 }
 
 CXTranslationUnit ccl_parser_parse(struct ccl_parser *parser, const char *suffix)
 {
     if (parser->input->uses_cache && !parser->cache.path)
         open_cache(parser, false);
-    CXTranslationUnit unit = parse_input(parser, suffix);
+    CXTranslationUnit unit = parse_input(parser, suffix, 0);
 
     if (!unit && parser->cache.path) { /* libclang refuses a precompiled header whose sources have changed */
         open_cache(parser, true);
-        unit = parse_input(parser, suffix);
+        unit = parse_input(parser, suffix, 0);
     }
     if (unit && ccl_mend_errors(unit, parser->includes.mended)) {
         clang_disposeTranslationUnit(unit);
-        unit = parse_input(parser, suffix);
+        unit = parse_input(parser, suffix, 0);
     }
     return unit;
+}
+
+CXTranslationUnit ccl_parser_skim(struct ccl_parser *parser)
+{
+    return parse_input(parser, "",
+                       CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_SkipFunctionBodies);
 }
 
 char *ccl_frontend_version(void)

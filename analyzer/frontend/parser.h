@@ -18,4 +18,6 @@ void ccl_parser_free(struct ccl_parser *parser);
 
 /* Parse the input with "suffix" appended. The caller disposes of the unit; NULL if libclang gave none. */
 CXTranslationUnit ccl_parser_parse(struct ccl_parser *parser, const char *suffix);
+/* After ccl_parser_parse: a unit without function bodies, which knows what the preprocessor skipped. */
+CXTranslationUnit ccl_parser_skim(struct ccl_parser *parser);
 #endif

@@ -60,8 +60,13 @@ struct ccl_definition *ccl_survey_definition(struct ccl_lowering *lowering, CXCu
 
 static void note_use(const struct body_survey *survey, CXCursor cursor, CXCursor parent)
 {
-    static const char *const launchers[] = {"cudaConfigureCall", "__cudaPushCallConfiguration",
-                                            "cudaLaunchKernel", "cudaLaunchCooperativeKernel", NULL};
+    static const char *const launchers[] = {"cudaConfigureCall",
+                                            "__cudaPushCallConfiguration",
+                                            "cudaLaunchKernel",
+                                            "cudaLaunchCooperativeKernel",
+                                            "cudaLaunchKernelEx",
+                                            "cudaLaunchKernelExC",
+                                            NULL};
     CXCursor target = clang_getCursorReferenced(cursor);
 
     if (target.kind == CXCursor_VarDecl && parent.kind != CXCursor_UnexposedExpr &&

@@ -75,7 +75,7 @@ static bool shows_fields(CXCursor declaration, const char *name)
 {
     return !ccl_cursor_is_library(declaration) || !strstr(name, "::") ||
            g_pattern_match_simple("*std::*array<*", name) || g_pattern_match_simple("*std::*pair<*", name) ||
-           strstr(name, "aligned_size_t<");
+           g_pattern_match_simple("*std::span<*", name) || strstr(name, "aligned_size_t<");
 }
 
 static void lower_record(struct ccl_lowering *lowering, CXType clang_type, struct ccl_type *type)

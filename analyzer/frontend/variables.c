@@ -137,6 +137,42 @@ static const struct ccl_stmt *lower_bindings(struct ccl_lowering *lowering, CXCu
     return ccl_build_block(lowering, span, statements);
 }
 
+static bool has_destructor(struct ccl_lowering *lowering, CXType type)
+{
+    CXCursor record = clang_getTypeDeclaration(clang_getCanonicalType(type));
+    CXCursor pattern = clang_getSpecializedCursorTemplate(record);
+
+    if (!clang_isDeclaration(record.kind) || ccl_cursor_is_library(record))
+        return false;
+    struct ccl_children members =
+        ccl_cursor_children(lowering, clang_Cursor_isNull(pattern) ? record : pattern);
+
+    for (const CXCursor *member = members.at; member < members.at + members.n; member++)
+        if (member->kind == CXCursor_Destructor &&
+            ccl_cursor_children(lowering,
+                                ccl_cursor_find(clang_getCursorDefinition(*member), CXCursor_CompoundStmt))
+                .n)
+            return true;
+    return false;
+}
+
+/* Destructors are not followed, so the object counts as handed to code that is out of view. */
+static const struct ccl_stmt *with_destructor(struct ccl_lowering *lowering,
+                                              const struct ccl_stmt *declaration)
+{
+    const struct ccl_variable *variable = declaration->variable;
+    ccl_expr object = ccl_build_value(lowering, ccl_build_variable(lowering, variable, variable->span));
+    const char *name = ccl_arena_printf(lowering->arena, "~%s", variable->type->name);
+    GPtrArray *statements = g_ptr_array_new();
+
+    g_ptr_array_add(statements, (gpointer)declaration);
+    g_ptr_array_add(statements,
+                    ccl_build_stmt(lowering, CCL_STMT_EXPR, variable->span,
+                                   ccl_build_intrinsic(lowering, CCL_INTRINSIC_EXTERNAL, name, &ccl_type_void,
+                                                       variable->span, 1, &object)));
+    return ccl_build_block(lowering, variable->span, statements);
+}
+
 const struct ccl_stmt *ccl_lower_declaration(struct ccl_lowering *lowering, CXCursor declaration)
 {
     if (declaration.kind == CXCursor_UnexposedDecl && *ccl_cursor_name(lowering, declaration) == '[')
@@ -146,8 +182,13 @@ const struct ccl_stmt *ccl_lower_declaration(struct ccl_lowering *lowering, CXCu
     const struct ccl_variable *variable = ccl_lower_variable(lowering, declaration);
     CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
     bool has_value = variable->space == CCL_SPACE_LOCAL && !clang_Cursor_isNull(initializer);
+    const struct ccl_stmt *stmt =
+        declare(lowering, variable, has_value ? ccl_lower(lowering, initializer) : NULL);
+    bool is_destroyed = lowering->scope->is_device && variable->space == CCL_SPACE_LOCAL &&
+                        variable->type->kind == CCL_TYPE_RECORD &&
+                        has_destructor(lowering, clang_getCursorType(declaration));
 
-    return declare(lowering, variable, has_value ? ccl_lower(lowering, initializer) : NULL);
+    return is_destroyed ? with_destructor(lowering, stmt) : stmt;
 }
 
 static ccl_expr own_this(struct ccl_lowering *lowering)

@@ -56,6 +56,9 @@ enum ccl_intrinsic {
     CCL_INTRINSIC_EXTERNAL, /* a body we cannot see; it may use any pointer it is given */
 };
 
+/* The name of an external intrinsic whose operands are a pointer to a function and its arguments. */
+#define CCL_INDIRECT_CALL "a function pointer"
+
 enum ccl_expr_kind {
     /* Places, which have an address. */
     CCL_EXPR_VARIABLE,

@@ -194,6 +194,41 @@ static ccl_value evaluate_allocation(struct ccl_machine *machine, const struct c
     return array;
 }
 
+/* The function that a variable is known to point to, if it takes and gives only values. */
+static const struct ccl_function *function_behind(struct ccl_machine *machine, const struct ccl_expr *pointer)
+{
+    while (pointer->kind == CCL_EXPR_CAST)
+        pointer = pointer->operands[0];
+    if (pointer->kind != CCL_EXPR_LOAD || pointer->operands[0]->kind != CCL_EXPR_VARIABLE ||
+        pointer->operands[0]->variable->space != CCL_SPACE_LOCAL)
+        return NULL;
+    const struct ccl_function *function = ccl_value_function(ccl_evaluate(machine, pointer));
+
+    for (unsigned i = 0; function && i < function->n_parameters; i++)
+        if (function->parameters[i]->type->is_reference)
+            return NULL;
+    return function && !function->result->is_reference ? function : NULL;
+}
+
+/* Proofs do not follow a pointer, as they also search the tree, where the callee does not show. */
+static ccl_value evaluate_unmodelled(struct ccl_machine *machine, const struct ccl_expr *call)
+{
+    bool is_followed = machine->behaviour && !ccl_pool_is_general(machine->pool) && call->n_operands &&
+                       g_str_equal(call->name, CCL_INDIRECT_CALL);
+    const struct ccl_function *function = is_followed ? function_behind(machine, call->operands[0]) : NULL;
+
+    if (!function)
+        return ccl_evaluate_external(machine, call, "we do not model what that does with it");
+    struct ccl_expr direct = {.kind = CCL_EXPR_CALL,
+                              .type = call->type,
+                              .span = call->span,
+                              .operands = call->operands + 1,
+                              .n_operands = call->n_operands - 1,
+                              .function = function};
+
+    return ccl_evaluate_call(machine, &direct);
+}
+
 ccl_value ccl_evaluate_intrinsic(struct ccl_machine *machine, const struct ccl_expr *call)
 {
     switch (call->intrinsic) {
@@ -208,7 +243,7 @@ ccl_value ccl_evaluate_intrinsic(struct ccl_machine *machine, const struct ccl_e
     case CCL_INTRINSIC_ALLOCATE:
         return evaluate_allocation(machine, call);
     case CCL_INTRINSIC_EXTERNAL:
-        return ccl_evaluate_external(machine, call, "we do not model what that does with it");
+        return evaluate_unmodelled(machine, call);
     default:
         break;
     }

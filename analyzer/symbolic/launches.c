@@ -65,11 +65,9 @@ static bool record_target(ccl_value value, void *data)
 {
     struct targets *targets = data;
 
-    if (value->op == CCL_VALUE_SYMBOL && value->owner && !(value->flags & (CCL_HAS_LOCAL | CCL_HAS_ARRAY))) {
-        targets->launch.kernel = value->owner;
-        if (targets->launch.kernel->is_kernel)
-            record(targets->machine, targets->launch, targets->values);
-    }
+    targets->launch.kernel = ccl_value_function(value);
+    if (targets->launch.kernel && targets->launch.kernel->is_kernel)
+        record(targets->machine, targets->launch, targets->values);
     return !ccl_value_is_uncomputable(value);
 }
 

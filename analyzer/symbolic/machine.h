@@ -144,6 +144,13 @@ const struct ccl_object *ccl_run_function(struct ccl_machine *machine, const str
 /* Make the reads since "machine->reads" was cleared one input of what was being read before. */
 void ccl_reads_resume(struct ccl_machine *machine, const struct ccl_origin *before);
 
+/* The function that a value is the address of, or NULL. */
+static inline const struct ccl_function *ccl_value_function(ccl_value value)
+{
+    return value->op == CCL_VALUE_SYMBOL && !(value->flags & (CCL_HAS_LOCAL | CCL_HAS_ARRAY)) ? value->owner
+                                                                                              : NULL;
+}
+
 static inline ccl_value ccl_number(struct ccl_machine *machine, int64_t number)
 {
     return ccl_value_number(machine->pool, number);

@@ -50,6 +50,53 @@ static void guessed_template_arguments_are_owned_up_to(void **state G_GNUC_UNUSE
     assert_matches(run->out, "*warning:*plausible*");
 }
 
+static void inactive_kernels_are_named(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", "#ifdef WITH_CUDA\n"
+                       "__global__ void __launch_bounds__((2 + 2) * 16) optional(float *a) { a[0] = 0; }\n"
+                       "#endif\n"
+                       "__global__ void recent(float *a) {\n"
+                       "#if __CUDA_ARCH__ >= 900\n"
+                       "    a[0] = 0;\n"
+                       "#endif\n"
+                       "}\n"
+                       "#if 0\n"
+                       "__global__ void retired(float *a) { a[0] = 0; }\n"
+                       "#endif\n");
+    g_autoptr(outcome) plain = LINT_JSON("k.cu");
+    g_autoptr(outcome) configured = LINT_JSON("--arch", "sm_90", "k.cu", "--", "-DWITH_CUDA");
+
+    assert_int_equal(json_array_size(json_at(plain->report, "files/0/messages")), 2);
+    assert_matches(string_at(plain->report, "files/0/messages/0"), "*line 1, with `optional`*-DNAME*");
+    assert_matches(string_at(plain->report, "files/0/messages/1"), "*line 5, with `recent`*--arch*");
+    assert_int_equal(json_array_size(json_at(configured->report, "files/0/messages")), 0);
+}
+
+static const struct advice {
+    const char *name, *text, *help;
+} advices[] = {
+    {"advice on a narrow block",
+     "// cuda-coalesce-lint: block=2,64\n"
+     "__global__ void k(float *a) { a[threadIdx.y * 1024 + threadIdx.x] = 0; }\n",
+     "*only 2 wide in x*"},
+    {"advice on whole structs",
+     "struct State { int words[40]; };\n"
+     "__global__ void k(State *to, State from) { to[threadIdx.x] = from; }\n",
+     "*whole element of 160 bytes, 4 at a time*"},
+    {"advice on an increment", "__global__ void k(float *a, int inc) { a[threadIdx.x * inc] = 0; }\n",
+     "*`inc` is one element*--param*"},
+};
+
+static void check_advice(void **state)
+{
+    const struct advice *advice = *state;
+
+    write_text("k.cu", advice->text);
+    g_autoptr(outcome) run = LINT_JSON("k.cu");
+
+    assert_matches(string_at(run->report, "findings/0/help"), advice->help);
+}
+
 static void gcc_format_is_one_line_per_finding(void **state G_GNUC_UNUSED)
 {
     write_text("k.cu", STRIDED_KERNEL GATHER);
@@ -156,6 +203,8 @@ int main(void)
     add_function(tests, the_summary_ranks_kernels_and_counts_the_undecided);
     add_function(tests, a_helper_is_reported_once_with_its_callers);
     add_function(tests, guessed_template_arguments_are_owned_up_to);
+    add_function(tests, inactive_kernels_are_named);
+    add_table(tests, advices, check_advice);
     add_function(tests, gcc_format_is_one_line_per_finding);
     add_function(tests, json_has_the_promised_fields);
     add_table(tests, displays, check_display);
