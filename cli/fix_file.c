@@ -29,21 +29,23 @@ static json_t *record_fix(const struct ccl_lint_task *task, const struct ccl_fix
 
     for (unsigned i = 0; i < fix->notes->len; i++)
         json_array_append_new(notes, ccl_json_text(fix->notes->pdata[i]));
-    json_t *record = json_pack(
-        "{so so si so ss so ss? so so so so so so}", "kernel", ccl_json_text(fix->kernel), "file",
-        ccl_json_text(file), "line", fix->line, "transform", ccl_json_text(fix->transform), "status",
-        is_made                         ? "proposed"
-        : fix->status == CCL_FIX_FAILED ? "failed"
-                                        : "refused",
-        "reason", ccl_json_text(fix->reason), "verified_on",
-        !is_made         ? NULL
-        : fix->is_on_gpu ? "gpu"
-                         : "emulator",
-        "sectors_before", count_if(is_made, fix->cost_before.n_sectors), "sectors_after",
-        count_if(is_made, fix->cost_after.n_sectors), "wavefronts_before",
-        count_if(is_made, fix->cost_before.n_wavefronts), "wavefronts_after",
-        count_if(is_made, fix->cost_after.n_wavefronts), "speedup",
-        fix->speedup ? json_real(round(fix->speedup * 100) / 100) : json_null(), "notes", notes);
+    json_t *record =
+        json_pack("{so so si so ss so ss? so so so so so so}", "kernel", ccl_json_text(fix->kernel), "file",
+                  ccl_json_text(file), "line",
+                  task->options->wants_diff || !fix->line_after ? fix->line : fix->line_after, "transform",
+                  ccl_json_text(fix->transform), "status",
+                  is_made                         ? "proposed"
+                  : fix->status == CCL_FIX_FAILED ? "failed"
+                                                  : "refused",
+                  "reason", ccl_json_text(fix->reason), "verified_on",
+                  !is_made         ? NULL
+                  : fix->is_on_gpu ? "gpu"
+                                   : "emulator",
+                  "sectors_before", count_if(is_made, fix->cost_before.n_sectors), "sectors_after",
+                  count_if(is_made, fix->cost_after.n_sectors), "wavefronts_before",
+                  count_if(is_made, fix->cost_before.n_wavefronts), "wavefronts_after",
+                  count_if(is_made, fix->cost_after.n_wavefronts), "speedup",
+                  fix->speedup ? json_real(round(fix->speedup * 100) / 100) : json_null(), "notes", notes);
 
     if (is_made)
         json_object_update_new(record,

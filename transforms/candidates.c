@@ -46,6 +46,7 @@ static GString *plan_all(const struct search *search, struct ccl_candidate *cand
         candidate->checks_overlap |= plan->checks_overlap;
         candidate->checks_alignment |= plan->checks_alignment;
         candidate->changes_rounding |= plan->changes_rounding;
+        candidate->pins_whole_records |= plan->pins_whole_records;
         if (reason)
             refuse(search->candidates, candidate->transform, reason);
         ccl_plan_free(plan);

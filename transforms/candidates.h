@@ -9,7 +9,7 @@ struct ccl_candidate {
     struct ccl_draft *draft;
     unsigned n_warnings; /* that are left */
     bool halves_sectors; /* by the model, at the program's own sizes */
-    bool checks_overlap, checks_alignment, changes_rounding;
+    bool checks_overlap, checks_alignment, changes_rounding, pins_whole_records;
 };
 
 struct ccl_candidates {

@@ -68,7 +68,7 @@ struct ccl_kernel_key ccl_draft_key(const struct ccl_draft *draft, const struct 
             g_hash_table_add(before, GUINT_TO_POINTER(other->name_span.begin));
     }
     return (struct ccl_kernel_key){g_intern_string(kernel->name), g_intern_string(kernel->span.source->path),
-                                   g_hash_table_size(before)};
+                                   g_hash_table_size(before), ccl_span_position(kernel->name_span).line};
 }
 
 const struct ccl_function *ccl_draft_kernel(const struct ccl_draft *draft, struct ccl_kernel_key key)

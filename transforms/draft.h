@@ -22,6 +22,7 @@ struct ccl_verify_source ccl_draft_source(const struct ccl_draft *draft);
 struct ccl_kernel_key {
     const char *name, *path;
     unsigned n_namesakes_before;
+    unsigned first_line; /* in the draft that the key was made from */
 };
 
 struct ccl_kernel_key ccl_draft_key(const struct ccl_draft *draft, const struct ccl_function *kernel);

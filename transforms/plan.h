@@ -16,6 +16,7 @@ struct ccl_plan {
     const char *refusal;
     bool checks_overlap, checks_alignment; /* at run time */
     bool changes_rounding;
+    bool pins_whole_records; /* nvcc can no longer leave out the fields of a copy that make no difference */
 };
 
 struct ccl_plan *ccl_plan_new(const struct ccl_subject *subject, const struct ccl_behaviour *behaviour);

@@ -27,9 +27,8 @@ static void free_fix(gpointer data)
 
 static struct ccl_fix *new_fix(const struct search *search, const char *transform)
 {
-    struct ccl_fix fix = {search->key.name, search->key.path,
-                          ccl_span_position(ccl_draft_kernel(search->draft, search->key)->name_span).line,
-                          .transform = transform, .notes = g_ptr_array_new_with_free_func(g_free)};
+    struct ccl_fix fix = {search->key.name, search->key.path, search->key.first_line, .transform = transform,
+                          .notes = g_ptr_array_new_with_free_func(g_free)};
 
     return g_memdup2(&fix, sizeof fix);
 }
@@ -111,6 +110,17 @@ static char *objection_to(const struct ccl_fix *fix, const struct ccl_candidate 
     return NULL;
 }
 
+static bool touches_more(const GPtrArray *verdicts)
+{
+    for (unsigned i = 0; i < verdicts->len; i++) {
+        const struct ccl_verdict *verdict = verdicts->pdata[i];
+
+        if (verdict->outcome == CCL_FAULTS && !g_strcmp0(verdict->fault, "out-of-bounds"))
+            return true;
+    }
+    return false;
+}
+
 static struct ccl_fix *verify(const struct search *search, struct ccl_verifier *verifier,
                               const struct ccl_candidate *candidate, bool has_unseen_launches)
 {
@@ -131,6 +141,12 @@ static struct ccl_fix *verify(const struct search *search, struct ccl_verifier *
 
     if (fix)
         take_verdicts(fix, verdicts);
+    if (fix && candidate->pins_whole_records && touches_more(verdicts)) {
+        g_free(fix->reason);
+        fix->reason =
+            g_strdup("it would move whole records, of which nvcc now moves only the fields that matter");
+        fix->status = CCL_FIX_REFUSED;
+    }
     if (fix && fix->status == CCL_FIX_MADE && (!job->transforms || fix->speedup) &&
         (fix->reason = objection_to(fix, candidate)))
         fix->status = CCL_FIX_REFUSED;
@@ -245,6 +261,22 @@ static GArray *kernels_with_findings(const struct ccl_draft *draft)
     return keys;
 }
 
+static void locate_fixes(GPtrArray *fixes, const GArray *keys, const struct ccl_draft *last)
+{
+    for (unsigned k = 0, f = 0; k < keys->len; k++) {
+        struct ccl_kernel_key key = g_array_index(keys, struct ccl_kernel_key, k);
+        const struct ccl_function *kernel = ccl_draft_kernel(last, key);
+
+        for (; f < fixes->len; f++) {
+            struct ccl_fix *fix = fixes->pdata[f];
+
+            if (fix->line != key.first_line || fix->path != key.path)
+                break;
+            fix->line_after = kernel ? ccl_span_position(kernel->name_span).line : fix->line;
+        }
+    }
+}
+
 GPtrArray *ccl_fixes_find(const struct ccl_fix_job *job, GError **error)
 {
     const struct ccl_input *input = &job->input;
@@ -268,6 +300,8 @@ GPtrArray *ccl_fixes_find(const struct ccl_fix_job *job, GError **error)
         if (search.draft)
             fix_kernel(&search);
     }
+    if (search.draft)
+        locate_fixes(fixes, keys, search.draft);
     ccl_draft_free(search.draft);
     if (!trouble)
         return g_steal_pointer(&fixes);

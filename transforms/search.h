@@ -19,7 +19,7 @@ enum ccl_fix_status { CCL_FIX_MADE, CCL_FIX_REFUSED, CCL_FIX_FAILED };
 
 struct ccl_fix {
     const char *kernel, *path; /* interned */
-    unsigned line;
+    unsigned line, line_after; /* the kernel's, before and after all of the file's fixes */
     enum ccl_fix_status status;
     const char *transform; /* NULL if no one rewrite is meant */
     char *reason;          /* unless it is made */

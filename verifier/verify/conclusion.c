@@ -39,8 +39,6 @@ static void note_trial(struct ccl_verdict *verdict, const struct ccl_trial *tria
         ccl_verdict_note(verdict, "no launch in view applies, so launches were made up from its parameters");
     if (trial->pairing->is_lent)
         ccl_verdict_note(verdict, "one version has no launch in view, so it was given the other's arguments");
-    if (trial->has_derived_grid)
-        ccl_verdict_note(verdict, "the grid was derived from the kernel's guards");
     if (needs_opt_in(trial, CCL_NEW) && !needs_opt_in(trial, CCL_OLD))
         ccl_verdict_note(
             verdict,
@@ -52,9 +50,14 @@ static void note_trial(struct ccl_verdict *verdict, const struct ccl_trial *tria
 static void add_notes(struct ccl_check *check)
 {
     struct ccl_verdict *verdict = check->verdict;
+    bool is_always_derived = check->passed->len;
 
-    for (unsigned i = 0; i < check->passed->len; i++)
+    for (unsigned i = 0; i < check->passed->len; i++) {
         note_trial(verdict, check->passed->pdata[i]);
+        is_always_derived &= ((const struct ccl_trial *)check->passed->pdata[i])->has_derived_grid;
+    }
+    if (is_always_derived)
+        ccl_verdict_note(verdict, "the grid was derived from the kernel's guards");
     if (check->kernel->function->guess_group)
         ccl_verdict_note(verdict, "nothing in view instantiates the template, so its arguments were made up");
     if (check->n_too_large || check->doubtful->len)

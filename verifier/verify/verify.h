@@ -59,7 +59,7 @@ struct ccl_verify_cost {
     uint64_t n_sectors, n_wavefronts;
 };
 
-/* From ptxas, for the first launch that was compared. */
+/* From ptxas, for the launch whose block is nearest to 256 threads. */
 struct ccl_verify_resources {
     int n_registers, spilled_bytes, n_resident_warps;
 };

@@ -1,9 +1,25 @@
-// refused: is indexed flat
-__global__ void flat(float *out)
+// refused: does not fill whole rows
+__global__ void ragged(float *out)
 {
-    __shared__ float tile[32 * 256];
+    __shared__ float tile[32 * 255 + 1];
     tile[threadIdx.x * 32] = 1;
     out[threadIdx.x] = tile[threadIdx.x * 32];
+}
+
+// refused: which a swizzle would upset
+__global__ void stepped_from_an_element(float *out)
+{
+    __shared__ float tile[32 * 256];
+    (&tile[threadIdx.x * 32])[5] = 1;
+    out[threadIdx.x] = tile[threadIdx.x * 32 + 5];
+}
+
+// refused: with a size
+__global__ void dynamic(float *out)
+{
+    extern __shared__ float unsized[];
+    unsized[threadIdx.x * 32] = 1;
+    out[threadIdx.x] = unsized[threadIdx.x * 32];
 }
 
 // refused: through a pointer or `sizeof`

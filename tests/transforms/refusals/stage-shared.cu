@@ -99,3 +99,32 @@ __global__ void names_a_type(const float *in, float *out, int n)
     index from = threadIdx.x * n + threadIdx.y;
     out[threadIdx.y * n + threadIdx.x] = in[from];
 }
+
+// refused: some threads skip the loop
+__global__ void guarded_planes(const float *in, float *out, int n, int planes)
+{
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= n || y >= n)
+        return;
+    for (int p = 0; p < planes; p++)
+        out[(p * n + x) * n + y] = in[(p * n + y) * n + x];
+}
+
+// refused: may not all take the same steps
+__global__ void uneven_planes(const float *in, float *out, int n)
+{
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    for (int p = 0; p < y; p++)
+        out[(p * n + x) * n + y] = in[(p * n + y) * n + x];
+}
+
+// refused: is not accessed in every iteration
+__global__ void stored_in_two_of_three_arms(float *out, int cols)
+{
+    int row = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int c = 0; c < cols; c++)
+        if (c % 3 == 0)
+            out[row * cols + c] = 1;
+        else if (c % 3 == 1)
+            out[row * cols + c] = 2;
+}
