@@ -255,8 +255,33 @@ static const char *pointee_spelling(struct ccl_plan *plan, const struct ccl_vari
     return g_strstrip((char *)ccl_edits_render(edits, type));
 }
 
+/* Whether the user's definition of a record has functions or initializers, which a tile of them cannot have.
+ */
+static bool may_need_constructing(const struct ccl_plan *plan, const struct ccl_type *type)
+{
+    const GPtrArray *sources = plan->subject->analysis->program->sources;
+    const char *name = strpbrk(type->name, " :") ? type->name + strlen(type->name) : type->name;
+
+    while (name > type->name && !strchr(" :", name[-1]))
+        name--;
+    for (unsigned i = 0; type->kind == CCL_TYPE_RECORD && i < sources->len; i++) {
+        int depth = 0;
+
+        for (struct ccl_tokens tokens = {.rest = ccl_span_of_source(sources->pdata[i])};
+             ccl_tokens_next(&tokens);) {
+            if (depth && (ccl_span_is(tokens.token, "(") || ccl_span_is(tokens.token, "=")))
+                return true;
+            if (depth || ccl_span_is(tokens.previous, name))
+                depth = MAX(depth + ccl_span_is(tokens.token, "{") - ccl_span_is(tokens.token, "}"), 0);
+        }
+    }
+    return false;
+}
+
 const char *ccl_plan_element_type(struct ccl_plan *plan, const struct ccl_access *access)
 {
+    if (may_need_constructing(plan, access->type))
+        return NULL;
     ccl_value array = ccl_value_array(access->address);
     const struct ccl_variable *parameter = array ? ccl_subject_parameter(plan->behaviour, array) : NULL;
     const char *spelling =

@@ -3,6 +3,42 @@
 #include "transforms/rewrites/shared_uses.h"
 #include "transforms/transform.h"
 
+/* Whether threads spread along one fixed row and may pass its end, as with a[0][id] for all of the array. */
+static bool overruns_row(const struct ccl_traffic *traffic, const struct ccl_variable *array)
+{
+    const struct ccl_expr *use = ccl_subscripted_array(traffic->access->place);
+
+    if (!use || use->variable != array || ccl_type_rank(array->type) != 2)
+        return false;
+    const struct ccl_expr *row = traffic->access->place->operands[0]->operands[0]->operands[0]->operands[0];
+    ccl_value address = ccl_instance_value(traffic->instance, traffic->access->address);
+
+    if (ccl_expr_strip(row->operands[0]->operands[1])->kind != CCL_EXPR_INT ||
+        !(address->flags & CCL_HAS_THREAD))
+        return false;
+    struct ccl_range reach = ccl_range_point(0);
+
+    for (unsigned i = 0; i < address->n_terms; i++)
+        if (!(address->terms[i].factor->flags & CCL_HAS_ARRAY))
+            reach = ccl_range_add(
+                reach, ccl_range_scale(address->terms[i].factor->range, address->terms[i].coefficient));
+    return reach.high >= row->type->size_bytes;
+}
+
+static bool is_walked_flat(const struct ccl_plan *plan, const struct ccl_variable *array)
+{
+    const GPtrArray *kernels = plan->subject->analysis->kernels;
+
+    for (unsigned k = 0; k < kernels->len; k++) {
+        const GArray *traffic = ((const struct ccl_kernel_facts *)kernels->pdata[k])->traffic;
+
+        for (unsigned i = 0; i < traffic->len; i++)
+            if (overruns_row(&g_array_index(traffic, struct ccl_traffic, i), array))
+                return true;
+    }
+    return false;
+}
+
 /* The tokens in a declaration's last pair of brackets. */
 static struct ccl_span last_extent(struct ccl_span declaration)
 {
@@ -29,6 +65,8 @@ static bool pad(struct ccl_plan *plan, const struct ccl_variable *array, int64_t
     if (!elements)
         return ccl_plan_refuse(
             plan, "`%s` is also used through a pointer or `sizeof`, which padding would upset", array->name);
+    if (is_walked_flat(plan, array))
+        return ccl_plan_refuse(plan, "a subscript of `%s` may run on past the end of its row", array->name);
     const struct ccl_type *row = array->type;
 
     while (ccl_type_rank(row) > 1)

@@ -6,8 +6,7 @@ unsigned ccl_type_rank(const struct ccl_type *type)
     return type->kind == CCL_TYPE_ARRAY ? 1 + ccl_type_rank(type->element) : 0;
 }
 
-/* The variable of "a[i][j]", if there is a subscript for each dimension. */
-static const struct ccl_expr *subscripted(const struct ccl_expr *place)
+const struct ccl_expr *ccl_subscripted_array(const struct ccl_expr *place)
 {
     unsigned n_subscripts = 0;
 
@@ -68,7 +67,7 @@ GPtrArray *ccl_shared_elements(const struct ccl_plan *plan, const struct ccl_var
         const struct ccl_expr *place = accessed_by(exprs->pdata[i]);
 
         place = place && unwrap ? unwrap(place) : place;
-        const struct ccl_expr *use = place ? subscripted(place) : NULL;
+        const struct ccl_expr *use = place ? ccl_subscripted_array(place) : NULL;
 
         if (!use || use->variable != array)
             continue;

@@ -6,6 +6,9 @@
 /* The number of dimensions; 0 for what is no array. */
 unsigned ccl_type_rank(const struct ccl_type *type);
 
+/* The variable of "a[i][j]", if there is a subscript for each dimension; else NULL. */
+const struct ccl_expr *ccl_subscripted_array(const struct ccl_expr *place);
+
 /* The variables that have a `bank-conflict` finding. The caller frees the array. */
 GPtrArray *ccl_shared_conflicted(const struct ccl_plan *plan);
 

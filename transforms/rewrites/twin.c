@@ -104,23 +104,36 @@ void ccl_twin_print_indices(const struct ccl_twin *twin, struct ccl_code *code, 
                   ccl_plan_name(twin->plan, "thread_x"), rank, ccl_plan_name(twin->plan, "thread_y"), rank);
 }
 
-/* The type as it is spelled in the declaration, which may be shared with other variables. */
+static struct ccl_span up_to_name(struct ccl_span span, const struct ccl_variable *variable)
+{
+    return ccl_span_between(span.source, span.begin,
+                            MAX(ccl_span_find(span, variable->name).begin, span.begin));
+}
+
+/* The type as it is spelled. A declaration of several variables shares all of it but the stars. */
 static const char *declared_type(struct ccl_plan *plan, const struct ccl_stmt *declaration)
 {
     g_autoptr(GPtrArray) stmts = ccl_stmt_parts(plan->body);
-    const struct ccl_stmt *first = declaration;
+    const struct ccl_stmt *first = declaration, *previous = NULL;
 
     for (unsigned i = 0; i < stmts->len; i++) {
         const struct ccl_stmt *stmt = stmts->pdata[i];
 
-        for (unsigned c = 0; c < stmt->n_children; c++)
-            first = stmt->children[c] == declaration && declaration->variable->type->kind != CCL_TYPE_POINTER
-                        ? stmt->children[0]
-                        : first;
+        for (unsigned c = 1; c < stmt->n_children; c++) {
+            first = stmt->children[c] == declaration ? stmt->children[0] : first;
+            previous = stmt->children[c] == declaration ? stmt->children[c - 1] : previous;
+        }
     }
-    struct ccl_span name = ccl_span_find(first->span, first->variable->name);
+    struct ccl_span type = up_to_name(first->span, first->variable), star = ccl_span_find(type, "*");
 
-    return ccl_plan_text(plan, ccl_span_between(name.source, first->span.begin, name.begin));
+    if (!previous)
+        return ccl_plan_text(plan, type);
+    struct ccl_span stars = ccl_span_between(type.source, previous->span.end, declaration->span.end);
+
+    type.end = star.source ? star.begin : type.end;
+    stars.begin = ccl_span_find(stars, ",").end;
+    return ccl_plan_printf(plan, "%s %s", g_strchomp((char *)ccl_plan_text(plan, type)),
+                           g_strchug((char *)ccl_plan_text(plan, up_to_name(stars, declaration->variable))));
 }
 
 void ccl_twin_print_declarations(const struct ccl_twin *twin, struct ccl_code *code, struct ccl_span span,

@@ -11,6 +11,11 @@ struct reduction {
     const char *function; /* such as "fmaxf"; NULL for a sum */
 };
 
+static bool is_unconverted(const struct ccl_expr *expr, const struct ccl_variable *variable)
+{
+    return expr->kind == CCL_EXPR_LOAD && ccl_expr_variable(expr) == variable;
+}
+
 /* Whether "update" is "v += e", "v = v + e" or "v = fmaxf(v, e)" and its kin. */
 static bool read_update(struct ccl_plan *plan, const struct ccl_expr *update, struct reduction *reduction,
                         unsigned *n_uses)
@@ -19,8 +24,8 @@ static bool read_update(struct ccl_plan *plan, const struct ccl_expr *update, st
     const struct ccl_type *type = reduction->variable->type;
     bool is_compound = update->op == CCL_OP_ADD || update->op == CCL_OP_SUB;
     bool is_binary = update->op == CCL_OP_NONE && value->kind == CCL_EXPR_BINARY &&
-                     (ccl_expr_variable(value->operands[0]) == reduction->variable ||
-                      ccl_expr_variable(value->operands[1]) == reduction->variable);
+                     (is_unconverted(value->operands[0], reduction->variable) ||
+                      is_unconverted(value->operands[1], reduction->variable));
 
     *n_uses = 1 + is_binary;
     if (is_binary && (value->op == CCL_OP_MIN || value->op == CCL_OP_MAX)) {
@@ -160,7 +165,11 @@ static bool widen_launch(struct ccl_plan *plan, const struct ccl_launch *launch)
                       ccl_plan_text(plan, extents[0]->span), plan->subject->name);
         ccl_code_insert_before(&code, launch->expr->span);
     }
-    ccl_edits_replace(plan->edits, grid, ccl_plan_printf(plan, "32 * %s%s", old, is_dim3 ? ".x" : ""));
+    bool is_real = !is_dim3 && ccl_expr_strip(value->operands[0])->type->kind == CCL_TYPE_REAL;
+
+    ccl_edits_replace(
+        plan->edits, grid,
+        ccl_plan_printf(plan, "32 * %s%s%s", is_real ? "(unsigned)" : "", old, is_dim3 ? ".x" : ""));
     return true;
 }
 
@@ -198,6 +207,7 @@ static void print_reduction(struct ccl_plan *plan, const struct ccl_loop *loop,
                             const struct reduction *reductions, unsigned n)
 {
     struct ccl_code before = ccl_code_new(plan, loop->span), after = before;
+    struct ccl_span lead = ccl_span_between(loop->span.source, plan->body->span.begin, loop->span.begin);
     const char *lane = ccl_plan_name(plan, "lane"), *offset = ccl_plan_name(plan, "offset");
 
     ccl_code_line(&before, "// A warp shares this loop, and its first lane finishes.");
@@ -210,7 +220,8 @@ static void print_reduction(struct ccl_plan *plan, const struct ccl_loop *loop,
         const struct ccl_stmt *declaration = ccl_stmt_declaration(plan->body, one->variable);
         ccl_value start = declaration && declaration->expr ? ccl_plan_value(plan, declaration->expr) : NULL;
 
-        if (!one->function && !(start && ccl_value_is(start, 0)))
+        if (!one->function &&
+            !(start && ccl_value_is(start, 0) && !ccl_plan_changes_within(plan, lead, one->variable)))
             ccl_code_line(&before, "%s = %s == 0 ? %s : 0;", name, lane, name);
         if (one->function)
             ccl_code_line(&after, "%s = %s%s(%s, %s);", name,

@@ -295,6 +295,28 @@ static const char *hoist_variable(struct ccl_plan *plan, const struct ccl_loop *
     return variable->name;
 }
 
+/* Whether a folded constant may have a name that only the loop's body knows. */
+static bool is_local_constant(const struct ccl_loop *loop, const struct ccl_expr *expr)
+{
+    g_autoptr(GPtrArray) stmts = ccl_stmt_parts(loop->stmt->body);
+
+    if (expr->kind != CCL_EXPR_INT && expr->kind != CCL_EXPR_REAL)
+        return false;
+    for (unsigned i = 0; i < stmts->len; i++) {
+        const struct ccl_variable *variable = ((const struct ccl_stmt *)stmts->pdata[i])->variable;
+
+        if (variable && ccl_span_find(expr->span, variable->name).source)
+            return true;
+    }
+    return false;
+}
+
+static bool declares_types(const struct ccl_loop *loop)
+{
+    return ccl_span_find(loop->tail, "enum").source || ccl_span_find(loop->tail, "typedef").source ||
+           ccl_span_find(loop->tail, "using").source;
+}
+
 const char *ccl_loop_hoist(struct ccl_plan *plan, const struct ccl_loop *loop, const struct ccl_expr *expr,
                            const char *index)
 {
@@ -302,13 +324,16 @@ const char *ccl_loop_hoist(struct ccl_plan *plan, const struct ccl_loop *loop, c
     struct ccl_edits *edits = ccl_edits_new(plan->arena);
     g_autoptr(GPtrArray) parts = ccl_expr_parts(expr);
 
-    if (!ccl_plan_is_pure(plan, expr, bump) || !ccl_expr_owns_text(loop->stmt, ccl_expr_strip(expr)))
+    if (declares_types(loop) || !ccl_plan_is_pure(plan, expr, bump) ||
+        !ccl_expr_owns_text(loop->stmt, ccl_expr_strip(expr)))
         return NULL;
     if (bump)
         ccl_edits_replace(edits, bump->span, ccl_expr_variable(bump->operands[0])->name);
     for (unsigned i = 0; i < parts->len; i++) {
         const struct ccl_expr *part = parts->pdata[i];
 
+        if (is_local_constant(loop, part))
+            return NULL;
         if (part->kind != CCL_EXPR_VARIABLE || (bump && part == bump->operands[0]))
             continue;
         const char *text = hoist_variable(plan, loop, part, index);

@@ -39,6 +39,16 @@ __global__ void measured(float *out)
     out[threadIdx.x] = tile[threadIdx.x][0];
 }
 
+// refused: may run on past the end of its row
+__global__ void filled_through_its_first_row(float *out)
+{
+    __shared__ float tile[256][32];
+    for (int i = threadIdx.x; i < 256 * 32; i += blockDim.x)
+        tile[0][i] = i;
+    __syncthreads();
+    out[threadIdx.x] = tile[threadIdx.x][0];
+}
+
 // refused: would pass the limit
 __global__ void full(float *out)
 {

@@ -59,6 +59,27 @@ __global__ void index_moved_by_reference(int *a, int cols)
     }
 }
 
+// refused: cannot write down ahead of the iteration
+__global__ void constant_of_the_loop(int *a, int cols)
+{
+    for (int c = 0; c < cols; c++) {
+        static const int SKIP = 32;
+        a[threadIdx.x * cols + c + 2 * SKIP] = c;
+    }
+}
+
+struct fixed_point {
+    int bits;
+    __device__ fixed_point(int whole) : bits(whole << 8) {}
+};
+
+// refused: a type that we cannot write down
+__global__ void elements_with_a_constructor(fixed_point *a, int cols)
+{
+    for (int c = 0; c < cols; c++)
+        a[threadIdx.x * cols + c] = fixed_point(c);
+}
+
 // refused: beside its dynamic shared memory
 __global__ void has_dynamic_memory(int *a, int cols)
 {

@@ -17,6 +17,16 @@ static __global__ void ordered(const int *a, int *out, int cols)
     out[row] = hash;
 }
 
+// refused: `sum` is not a plain sum
+static __global__ void truncates(const int *a, long long *out, int cols)
+{
+    int row = blockIdx.x * blockDim.x + threadIdx.x;
+    long long sum = 0;
+    for (int c = 0; c < cols; c++)
+        sum = (int)sum + (long long)a[row * cols + c];
+    out[row] = sum;
+}
+
 // refused: may not all be in view
 static __global__ void address_taken(const int *a, int *out, int cols)
 {
@@ -50,6 +60,7 @@ void run(float *x, int *a, int *out, int blocks, int cols)
 {
     float_sum<<<blocks, 128>>>(x, x, cols);
     ordered<<<blocks, 128>>>(a, out, cols);
+    truncates<<<blocks, 128>>>(a, (long long *)out, cols);
     address_taken<<<blocks, 128>>>(a, out, cols);
     ragged_block<<<blocks, 100>>>(a, out, cols);
     uses_its_lane<<<blocks, 128>>>(a, out, cols);
