@@ -52,6 +52,32 @@ bool ccl_plan_refuse(struct ccl_plan *plan, const char *format, ...)
     return false;
 }
 
+/* Whether the kernel names a typedef or an alias that has "volatile" in it. */
+static bool names_volatile_type(struct ccl_plan *plan)
+{
+    const GPtrArray *sources = plan->subject->analysis->program->sources;
+
+    for (unsigned i = 0; i < sources->len; i++) {
+        const struct ccl_source *source = sources->pdata[i];
+        struct ccl_span keyword = {0}, name = {0};
+
+        for (struct ccl_tokens tokens = {.rest = ccl_span_of_source(source)}; ccl_tokens_next(&tokens);) {
+            if (ccl_span_is(tokens.token, "typedef") || ccl_span_is(tokens.token, "using"))
+                keyword = tokens.token;
+            name = ccl_span_is(tokens.previous, "using") ? tokens.token
+                   : ccl_span_is(keyword, "typedef")     ? tokens.previous
+                                                         : name;
+            if (!keyword.source || !ccl_span_is(tokens.token, ";"))
+                continue;
+            if (ccl_span_find(ccl_span_between(source, keyword.end, tokens.token.begin), "volatile").source &&
+                ccl_span_find(plan->subject->span, ccl_plan_text(plan, name)).source)
+                return true;
+            keyword.source = NULL;
+        }
+    }
+    return false;
+}
+
 bool ccl_plan_forbid(struct ccl_plan *plan, const struct ccl_stmt *stmt, unsigned kinds)
 {
     const char *use = ccl_stmt_uses(stmt, kinds);
@@ -62,6 +88,8 @@ bool ccl_plan_forbid(struct ccl_plan *plan, const struct ccl_stmt *stmt, unsigne
                                                   : ccl_plan_printf(plan, "the code from line %u",
                                                                     ccl_span_position(stmt->span).line),
                                use);
+    if (kinds & CCL_USES_VOLATILE && names_volatile_type(plan))
+        return ccl_plan_refuse(plan, "the kernel uses a volatile type");
     if (ccl_span_has_conditional_code(plan->body->span))
         return ccl_plan_refuse(plan,
                                "the kernel has preprocessor lines, so another build may run other code");
@@ -288,6 +316,8 @@ const char *ccl_plan_element_type(struct ccl_plan *plan, const struct ccl_access
         parameter && parameter->type->element == access->type ? pointee_spelling(plan, parameter) : NULL;
     const struct ccl_function *kernel = plan->behaviour->kernel;
 
+    if (spelling && parameter->type->points_to_const && !ccl_span_find(parameter->span, "const").source)
+        return NULL; /* a typedef or a template argument brings a const that we cannot take off */
     return spelling ? spelling : g_str_equal(kernel->name, kernel->display_name) ? access->type->name : NULL;
 }
 

@@ -57,6 +57,19 @@ static bool find_guard(struct ccl_plan *plan, struct split *split)
     return split->total;
 }
 
+static bool has_namesake(const struct ccl_plan *plan, const struct ccl_variable *variable)
+{
+    g_autoptr(GPtrArray) stmts = ccl_stmt_parts(plan->body);
+
+    for (unsigned i = 0; i < stmts->len; i++) {
+        const struct ccl_variable *other = ((const struct ccl_stmt *)stmts->pdata[i])->variable;
+
+        if (other && other != variable && g_str_equal(other->name, variable->name))
+            return true;
+    }
+    return false;
+}
+
 /* The other factor of the total, which may be written in the guard or in a variable. */
 static const struct ccl_expr *other_factor(const struct ccl_plan *plan, const struct split *split)
 {
@@ -68,7 +81,7 @@ static const struct ccl_expr *other_factor(const struct ccl_plan *plan, const st
         const struct ccl_expr *other = ccl_expr_strip(product->operands[!i]);
         const struct ccl_variable *name = ccl_expr_variable(other);
         bool is_fixed = other->kind == CCL_EXPR_INT ||
-                        (name && !ccl_stmt_first_change(plan->body, name) &&
+                        (name && !ccl_stmt_first_change(plan->body, name) && !has_namesake(plan, name) &&
                          name->span.end < MIN(split->remainder->span.begin, split->quotient->span.begin));
 
         if (is_fixed &&

@@ -216,6 +216,17 @@ static bool has_overlap(const struct ccl_streams *streams, struct ccl_overlap ov
     return false;
 }
 
+/* The number of elements between two rows that move in step; 0 if it is not known. */
+static int64_t distance_between(const struct ccl_plan *plan, const struct ccl_stream *a,
+                                const struct ccl_stream *b)
+{
+    ccl_value distance = b && a->direction && a->anchor->type == b->anchor->type
+                             ? ccl_value_sub(plan->pool, a->anchor->address, b->anchor->address)
+                             : NULL;
+
+    return distance && ccl_value_is_number(distance) ? ABS(distance->constant) / a->anchor->n_bytes : 0;
+}
+
 /* Return an access that might touch a held element and that no check can rule out, or NULL. */
 static const struct ccl_access *find_overlaps(struct ccl_plan *plan, struct ccl_streams *streams,
                                               GPtrArray *accesses, const char *count)
@@ -230,6 +241,17 @@ static const struct ccl_access *find_overlaps(struct ccl_plan *plan, struct ccl_
             overlap.other = is_held(streams, access, &index) ? streams->streams->pdata[index] : NULL;
             if (overlap.other == overlap.stream || !ccl_plan_conflict(plan, overlap.stream->anchor, access))
                 continue;
+            int64_t distance = distance_between(plan, overlap.stream, overlap.other);
+
+            if (distance >= CCL_WARP_SIZE + 2 * CCL_MAX_HALO) /* no run reaches that far */
+                continue;
+            if (distance) {
+                ccl_plan_refuse(
+                    plan,
+                    "iterations %d apart meet in `%s`, which is too far for one tile and too near for two",
+                    (int)distance, access->array);
+                return access;
+            }
             if (!overlap.other && !describe_range(plan, &streams->loop, access, count, &overlap))
                 return access;
             if (!has_overlap(streams, overlap))

@@ -239,6 +239,23 @@ static void print_reduction(struct ccl_plan *plan, const struct ccl_loop *loop,
     ccl_loop_spread(plan, loop, lane, "32");
 }
 
+/* Whether something that the loop changes has another name. */
+static bool takes_address_before(const struct ccl_plan *plan, const struct ccl_loop *loop)
+{
+    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(plan->body);
+
+    for (unsigned i = 0; i < exprs->len; i++) {
+        const struct ccl_expr *expr = exprs->pdata[i];
+        const struct ccl_variable *variable =
+            expr->kind == CCL_EXPR_ADDRESS ? ccl_expr_variable(expr->operands[0]) : NULL;
+
+        if (variable && expr->span.end <= loop->span.begin && !ccl_type_is_aggregate(variable->type) &&
+            ccl_stmt_first_change(loop->stmt, variable))
+            return true;
+    }
+    return false;
+}
+
 bool ccl_plan_warp_per_row(struct ccl_plan *plan)
 {
     struct reduction reductions[MAX_REDUCTIONS];
@@ -258,6 +275,10 @@ bool ccl_plan_warp_per_row(struct ccl_plan *plan)
     for (unsigned i = 0; i < spine.n_after; i++)
         if (ccl_stmt_count_uses(spine.after[i], loop.index))
             return ccl_plan_refuse(plan, "`%s` is used again after its loop", loop.index->name);
+    if (takes_address_before(plan, &loop))
+        return ccl_plan_refuse(
+            plan, "a variable of the loop on line %u is also reached through a pointer or a reference",
+            ccl_span_position(loop.span).line);
     unsigned n = read_reductions(plan, &loop, reductions);
 
     if (!n || !divide_global_ids(plan) || !widen_launches(plan))

@@ -86,6 +86,20 @@ bool ccl_loop_is_linear(const struct ccl_plan *plan, const struct ccl_loop *loop
     return !ccl_value_contains(ccl_value_sub(plan->pool, next, value), counter);
 }
 
+/* The first character of a comparison's operator; NULL if a macro or a word spells it. */
+static const char *sign_of(const struct ccl_expr *test)
+{
+    struct ccl_span left = test->operands[0]->span, right = test->operands[1]->span;
+
+    for (struct ccl_tokens tokens = {.rest = ccl_span_between(test->span.source, left.end, right.begin)};
+         left.source && right.source && !test->span.is_macro_use && ccl_tokens_next(&tokens);)
+        if (!ccl_span_is(tokens.token, ")"))
+            return strchr("<>!", left.source->text[tokens.token.begin])
+                       ? left.source->text + tokens.token.begin
+                       : NULL;
+    return NULL;
+}
+
 /* The gap between the two sides has to close by one in each iteration. */
 static bool read_test(struct ccl_plan *plan, struct ccl_loop *loop)
 {
@@ -93,7 +107,7 @@ static bool read_test(struct ccl_plan *plan, struct ccl_loop *loop)
     int64_t steps[2];
 
     if (!test || test->kind != CCL_EXPR_BINARY || test->op < CCL_OP_LT || test->op > CCL_OP_NE ||
-        test->op == CCL_OP_EQ)
+        test->op == CCL_OP_EQ || !sign_of(test))
         return false;
     for (int i = 0; i < 2; i++) {
         const struct ccl_type *type = ccl_expr_strip(test->operands[i])->type;
@@ -217,9 +231,7 @@ bool ccl_loop_is_short(const struct ccl_plan *plan, const struct ccl_loop *loop)
 void ccl_loop_sides(struct ccl_plan *plan, const struct ccl_loop *loop, const char *sides[2])
 {
     const struct ccl_expr *test = ccl_expr_strip(loop->stmt->expr);
-    const char *text = test->span.source->text, *sign = text + test->operands[0]->span.end;
-
-    sign += strcspn(sign, "<>!");
+    const char *text = test->span.source->text, *sign = sign_of(test);
     bool is_flipped = loop->low != test->operands[0];
 
     sides[is_flipped] =

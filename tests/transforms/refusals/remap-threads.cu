@@ -65,8 +65,19 @@ static __global__ void would_turn_unsigned(float *a, int rows, unsigned cols)
         a[id % rows * cols + id / rows] = 1;
 }
 
+// refused: no guard shows
+static __global__ void hides_an_extent(float *a, int rows, int cols)
+{
+    int id = blockIdx.x * blockDim.x + threadIdx.x;
+    if (id < rows * cols) {
+        int cols = 3;
+        a[id % rows * 4096 + id / rows] = cols;
+    }
+}
+
 void run(float *a, int rows, int cols)
 {
+    hides_an_extent<<<(rows * cols + 255) / 256, 256>>>(a, rows, cols);
     unguarded<<<(rows * cols + 255) / 256, 256>>>(a, rows, cols);
     stores_its_id<<<(rows * cols + 255) / 256, 256>>>(a, rows, cols);
     short_grid<<<rows * cols / 256, 256>>>(a, rows, cols);

@@ -80,6 +80,48 @@ __global__ void elements_with_a_constructor(fixed_point *a, int cols)
         a[threadIdx.x * cols + c] = fixed_point(c);
 }
 
+// refused: iterations 8 apart meet in `a`
+__global__ void reaches_back(int *a, int cols)
+{
+    for (int c = 8; c < cols; c++)
+        a[threadIdx.x * cols + c] = a[threadIdx.x * cols + c - 8];
+}
+
+#define BELOW(a, b) ((a) < (b))
+
+// refused: does not count by one towards a fixed bound
+__global__ void test_in_a_macro(int *a, int cols)
+{
+    for (int c = 0; BELOW(c, cols); c++)
+        a[threadIdx.x * cols + c] = c;
+}
+
+// refused: does not count by one towards a fixed bound
+__global__ void test_in_words(int *a, int cols)
+{
+    for (int c = 0; c not_eq cols; c++)
+        a[threadIdx.x * cols + c] = c;
+}
+
+typedef volatile int flag;
+using input = const int;
+
+// refused: uses a volatile type
+__global__ void hides_volatile(flag *a, int cols)
+{
+    for (int c = 0; c < cols; c++)
+        a[threadIdx.x * cols + c] = c;
+}
+
+// refused: a type that we cannot write down
+__global__ void hides_const(input *a, int *out, int cols)
+{
+    int sum = 0;
+    for (int c = 0; c < cols; c++)
+        sum += a[threadIdx.x * cols + c];
+    out[threadIdx.x] = sum;
+}
+
 // refused: beside its dynamic shared memory
 __global__ void has_dynamic_memory(int *a, int cols)
 {

@@ -27,6 +27,15 @@ static __global__ void truncates(const int *a, long long *out, int cols)
     out[row] = sum;
 }
 
+// refused: also reached through a pointer
+static __global__ void watches_its_sum(const int *a, int *out, int cols)
+{
+    int row = blockIdx.x * blockDim.x + threadIdx.x, sum = 0, *so_far = &sum;
+    for (int c = 0; c < cols; c++)
+        sum += a[row * cols + c] ^ *so_far;
+    out[row] = sum;
+}
+
 // refused: may not all be in view
 static __global__ void address_taken(const int *a, int *out, int cols)
 {
@@ -61,6 +70,7 @@ void run(float *x, int *a, int *out, int blocks, int cols)
     float_sum<<<blocks, 128>>>(x, x, cols);
     ordered<<<blocks, 128>>>(a, out, cols);
     truncates<<<blocks, 128>>>(a, (long long *)out, cols);
+    watches_its_sum<<<blocks, 128>>>(a, out, cols);
     address_taken<<<blocks, 128>>>(a, out, cols);
     ragged_block<<<blocks, 100>>>(a, out, cols);
     uses_its_lane<<<blocks, 128>>>(a, out, cols);
