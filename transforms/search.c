@@ -49,7 +49,10 @@ static void take_verdicts(struct ccl_fix *fix, const GPtrArray *verdicts)
         const struct ccl_verdict *verdict = verdicts->pdata[i];
         bool is_wrong = verdict->outcome == CCL_DIFFERS || verdict->outcome == CCL_FAULTS;
 
-        if (verdict->outcome != CCL_SAME) {
+        if (verdict->lacks_registers) {
+            fix->status = CCL_FIX_REFUSED;
+            fix->reason = g_strdup(verdict->reason);
+        } else if (verdict->outcome != CCL_SAME) {
             fix->status = is_wrong ? CCL_FIX_FAILED : CCL_FIX_REFUSED;
             fix->reason =
                 g_strdup_printf("%s: %s", is_wrong ? "verification rejected it" : "it could not be verified",

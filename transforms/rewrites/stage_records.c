@@ -168,7 +168,8 @@ static struct ccl_span value_for(const struct ccl_plan *plan, const struct ccl_e
     for (unsigned i = 0; i < stmts->len; i++) {
         const struct ccl_stmt *stmt = stmts->pdata[i];
 
-        if (stmt->kind != CCL_STMT_EXPR || stmt->span.begin != record->span.begin)
+        if (stmt->kind != CCL_STMT_EXPR || stmt->span.begin != record->span.begin ||
+            ccl_expr_strip(stmt->expr)->kind != CCL_EXPR_ASSIGN)
             continue;
         g_autoptr(GPtrArray) parts = ccl_expr_parts(stmt->expr);
         struct ccl_span rest = ccl_span_between(stmt->span.source, record->span.end, stmt->span.end);

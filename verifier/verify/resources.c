@@ -70,9 +70,11 @@ void ccl_check_resources(struct ccl_check *check)
     for (unsigned i = 0; i < check->passed->len && ccl_check_is_open(check); i++) {
         const struct ccl_trial *trial = check->passed->pdata[i];
 
-        if (trial->sites[CCL_NEW]->kernel == usual->sites[CCL_NEW]->kernel &&
+        verdict->lacks_registers =
+            trial->sites[CCL_NEW]->kernel == usual->sites[CCL_NEW]->kernel &&
             resident_warps(check, trial, CCL_OLD, verdict->old_resources.n_registers) &&
-            !resident_warps(check, trial, CCL_NEW, verdict->new_resources.n_registers))
+            !resident_warps(check, trial, CCL_NEW, verdict->new_resources.n_registers);
+        if (verdict->lacks_registers)
             ccl_verdict_set(
                 verdict, CCL_INCONCLUSIVE,
                 "with %s, the new version's %d registers for each thread would make the launch fail",

@@ -75,6 +75,7 @@ struct ccl_verdict {
     unsigned n_launches;              /* that were compared */
     bool is_emulated, is_on_gpu;      /* races are checked only by emulation */
     bool is_sampled;                  /* some launch was run on a few of its blocks only */
+    bool lacks_registers;             /* the results agree, but some launch of the new version cannot start */
     bool is_rounded;                  /* some results agree only up to rounding */
     bool differs_with_own_flags;      /* in rounding, once multiplies and adds may fuse */
     struct ccl_verify_cost before,

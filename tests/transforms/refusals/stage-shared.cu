@@ -122,6 +122,13 @@ __global__ void hides_const(input *a, int *out, int cols)
     out[threadIdx.x] = sum;
 }
 
+struct point {
+    float x, y, z;
+};
+
+// refused: nothing fits
+__global__ void record_before_a_comma(point *a, point origin, int unused) { a[threadIdx.x] = origin, (void)unused; }
+
 // refused: beside its dynamic shared memory
 __global__ void has_dynamic_memory(int *a, int cols)
 {
