@@ -13,6 +13,10 @@ static void bound_region(struct region *region, const struct ccl_emu_bounds *bou
 {
     struct ccl_emu_extent touched = ccl_emu_run_usage(bounds->run, region->name).touched;
 
+    if (bounds->open_ended && g_strv_contains(bounds->open_ended, region->name)) {
+        region->begin = MIN(touched.begin_bytes, 0);
+        return;
+    }
     region->begin = touched.begin_bytes;
     region->end = touched.end_bytes;
     region->bounds = bounds->allow_gaps ? NULL : ccl_run_find_region(bounds->run, region->name);

@@ -10,6 +10,7 @@ struct ccl_emu_run;
 struct ccl_emu_bounds {
     const struct ccl_emu_run *run;
     bool allow_gaps; /* allow everything from the first byte touched to the last, not just those touched */
+    const char *const *open_ended; /* buffers with no limit after their start, NULL-terminated; may be NULL */
 };
 
 struct ccl_emu_extent {

@@ -23,6 +23,12 @@ static void write_seed(FILE *out, const struct ccl_seed *seed)
         fprintf(out, "field %s %" PRIu32 " %" PRIu32 " %" PRIu32 " %" PRId64 " %" PRId64 " %" PRIu32 "\n",
                 kind_names[field->kind], field->offset_bytes, field->element_bytes, field->count, field->low,
                 field->high, field->length);
+    for (uint32_t i = 0; i < seed->n_landmarks; i++) {
+        int64_t bits;
+
+        memcpy(&bits, &seed->landmarks[i], sizeof bits);
+        fprintf(out, "landmark %" PRId64 "\n", bits);
+    }
 }
 
 /* Write the bytes in hexadecimal ("-" if there are none), the name if any, and then the pointers. */
@@ -64,7 +70,7 @@ bool ccl_manifest_write(const struct ccl_manifest *manifest, FILE *out)
 
 struct reader {
     struct ccl_manifest *manifest;
-    struct ccl_seed *seed;            /* what "seed" and "field" lines describe */
+    struct ccl_seed *seed;            /* what "seed", "field" and "landmark" lines describe */
     struct ccl_manifest_value *value; /* what "pointer" lines describe */
     char *rest;                       /* of the current line; NULL once it is used up */
     bool ok;
@@ -220,6 +226,18 @@ static void read_field(struct reader *reader)
     reader->ok &= reader->seed && ccl_seed_add_field(reader->seed, field);
 }
 
+static void read_landmark(struct reader *reader)
+{
+    int64_t bits = take_i64(reader);
+    double number;
+
+    memcpy(&number, &bits, sizeof number);
+    reader->ok &= reader->seed && reader->seed->n_landmarks < CCL_SEED_MAX_LANDMARKS && number > -0x1p62 &&
+                  number < 0x1p62;
+    if (reader->ok)
+        reader->seed->landmarks[reader->seed->n_landmarks++] = number;
+}
+
 static bool read_item(struct reader *reader, char *line)
 {
     static const struct {
@@ -228,7 +246,7 @@ static bool read_item(struct reader *reader, char *line)
     } items[] = {{"entry", read_entry},       {"grid", read_grid},         {"block", read_block},
                  {"shared", read_shared},     {"sample", read_sample},     {"buffer", read_buffer},
                  {"variable", read_variable}, {"argument", read_argument}, {"pointer", read_pointer},
-                 {"seed", read_seed},         {"field", read_field}};
+                 {"seed", read_seed},         {"field", read_field},       {"landmark", read_landmark}};
 
     reader->rest = line;
     const char *keyword = take_word(reader);

@@ -94,6 +94,39 @@ static uint64_t float_value(struct float_format format, bool special, uint64_t r
     return sign | (one - (random >> 52 & 0x7ff) % 3 * unit) | (random & (unit - 1));
 }
 
+/* The nearest normal number. */
+static uint64_t to_format(struct float_format format, double number)
+{
+    uint64_t bits;
+
+    memcpy(&bits, &number, sizeof bits);
+    unsigned n_dropped = 52 - format.fraction_bits;
+    int64_t unit = INT64_C(1) << format.fraction_bits, bias = (INT64_C(1) << (format.exponent_bits - 1)) - 1;
+    int64_t rounded = (int64_t)(((bits & INT64_MAX) + (UINT64_C(1) << n_dropped) / 2) >> n_dropped);
+    int64_t magnitude = rounded - (1023 - bias) * unit, largest = (2 * bias + 1) * unit - 1;
+
+    magnitude = magnitude < unit ? unit : magnitude > largest ? largest : magnitude;
+    return (bits >> 63) << (format.exponent_bits + format.fraction_bits) | (uint64_t)magnitude;
+}
+
+/* A third are the landmark itself. Other reals are from a quarter of it to four times it, of either sign. */
+static uint64_t landmark_value(const struct ccl_seed *seed, enum ccl_seed_kind kind, uint64_t random)
+{
+    double landmark = seed->landmarks[(random >> 8 & 0xffff) % seed->n_landmarks];
+    int side = (int)((random >> 24 & 0xffff) % 3) - 1;
+    double factor = (1 + (double)(random >> 44) / 0x1p20) * (double)(1 << (random >> 40 & 3)) / 4;
+
+    if (kind == CCL_SEED_INTEGER)
+        return (uint64_t)((int64_t)landmark + side);
+    return to_format(float_formats[kind], side ? side * factor * landmark : landmark);
+}
+
+static bool takes_landmark(const struct ccl_seed *seed, const struct ccl_seed_field *field, uint64_t random)
+{
+    return seed->n_landmarks && random % 4 &&
+           (field->kind < CCL_SEED_INTEGER || (field->kind == CCL_SEED_INTEGER && field->high > 1));
+}
+
 /* Element i lies between the i-th and the next of "length" even steps, so order is kept and gaps vary. */
 static uint64_t monotone_value(const struct ccl_seed_field *field, int64_t index, uint64_t random)
 {
@@ -131,6 +164,8 @@ static uint64_t element_value(const struct ccl_seed *seed, const struct ccl_seed
     uint64_t last = (uint64_t)field->high - (uint64_t)field->low;
     __int128 n_values = (__int128)last + 1;
 
+    if (takes_landmark(seed, field, random))
+        return landmark_value(seed, field->kind, random);
     switch (field->kind) {
     case CCL_SEED_INTEGER:
         return (uint64_t)field->low + (last == UINT64_MAX ? random : random % (last + 1));

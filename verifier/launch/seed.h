@@ -26,7 +26,7 @@ struct ccl_seed_field {
     uint32_t length;   /* CCL_SEED_MONOTONE only */
 };
 
-enum { CCL_SEED_MAX_FIELDS = 32 };
+enum { CCL_SEED_MAX_FIELDS = 32, CCL_SEED_MAX_LANDMARKS = 16 };
 
 /* One record, repeated for ever in both directions from offset 0. Bytes in no field are zero, so a
  * zero-initialized seed describes a buffer of zeros. */
@@ -36,6 +36,10 @@ struct ccl_seed {
     uint32_t record_bytes;
     uint32_t n_fields;
     struct ccl_seed_field fields[CCL_SEED_MAX_FIELDS];
+    /* Floating fields also hold these numbers and others of their magnitudes. Integer fields, flags aside,
+     * also hold them and their neighbours, in range or not. */
+    uint32_t n_landmarks;
+    double landmarks[CCL_SEED_MAX_LANDMARKS];
 };
 
 /* Seeds for plain arrays. For a struct, set "record_bytes" and add each member with ccl_seed_add_field. */

@@ -89,19 +89,31 @@ static void put_pointer(struct filling *filling, struct ccl_manifest_value *valu
         leaf->leaf->offset_bytes, buffer_for(filling, name, buffer, use),
         buffer.host_number ? address - buffer.host_number * CCL_POINTER_SPACING : 0};
 
-    g_array_index(filling->trial->buffers, struct ccl_trial_buffer, pointer.buffer).is_written |=
-        use.is_written;
+    struct ccl_trial_buffer *known =
+        &g_array_index(filling->trial->buffers, struct ccl_trial_buffer, pointer.buffer);
+
+    known->is_written |= use.is_written;
+    known->is_table |= filling->side == CCL_OLD && use.is_looked_up && !use.has_fixed_address;
+    known->is_swept |= filling->side == CCL_NEW && use.has_fixed_address;
     ccl_manifest_value_add_pointer(value, changed(filling->trial, pointer));
 }
 
-/* The evaluator carries every real as a double. Any other kind of scalar keeps its seeded bytes. */
+/* The evaluator carries every real as the bits of a double. */
+static double real_of(int64_t number)
+{
+    double real;
+
+    memcpy(&real, &number, sizeof real);
+    return real;
+}
+
+/* A scalar that is neither an integer, a float nor a double keeps its seeded bytes. */
 static void put_number(struct ccl_manifest_value *value, const struct ccl_leaf *leaf, int64_t number)
 {
     const struct ccl_type *type = leaf->type;
     uint8_t *bytes = value->bytes + leaf->offset_bytes;
-    double real;
+    double real = real_of(number);
 
-    memcpy(&real, &number, sizeof real);
     if (type->kind == CCL_TYPE_REAL && type->size_bytes == sizeof(float))
         memcpy(bytes, &(float){(float)real}, sizeof(float));
     else if (!ccl_type_is_aggregate(type) && !ccl_leaf_is_half(leaf) &&
@@ -128,6 +140,9 @@ static void put_leaf(struct filling *filling, unsigned index)
         !ccl_leaf_is_half(leaf->leaf))
         g_string_append_printf(trial->description, "%s%s=%" PRId64, trial->description->len ? ", " : "",
                                leaf->symbol->name, number);
+    if (filling->side == CCL_OLD && argument && kind == CCL_TYPE_REAL && trial->recipe.real_choice)
+        g_string_append_printf(trial->description, "%s%s=%g", trial->description->len ? ", " : "",
+                               leaf->symbol->name, real_of(number));
 }
 
 static void add_parameters(struct filling *filling)

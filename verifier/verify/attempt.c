@@ -90,6 +90,8 @@ static enum ccl_result run_once(struct ccl_check *check, struct ccl_trial *trial
 /* Sampling waits until halving no longer shrinks the launch. */
 static bool would_shrink(struct ccl_pairing *pairing, struct ccl_recipe recipe, const struct ccl_trial *trial)
 {
+    if (recipe.long_number)
+        return false;
     recipe.n_halvings += 3;
     struct ccl_trial *smaller = ccl_pairing_is_sized(pairing) && trial->recipe.n_halvings < MAX_HALVINGS
                                     ? ccl_trial_new(pairing, &recipe)

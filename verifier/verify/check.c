@@ -243,13 +243,20 @@ static void run_pairings(struct ccl_check *check, unsigned first, unsigned effor
             run_pairing(check, check->pairings->pdata[i], effort);
 }
 
+void ccl_check_run_invented(struct ccl_check *check, const int block[3], bool shares_grid)
+{
+    unsigned n_before = check->pairings->len;
+
+    add_invented(check, block, shares_grid);
+    run_pairings(check, n_before, 1);
+}
+
 /* --param may ask for what no launch in view does, or all may be empty. The block is then still the
  * program's. */
 static void run_without_host(struct ccl_check *check)
 {
     const struct ccl_pairing *pairing = check->pairings->pdata[0];
     const struct ccl_site *sites[] = {pairing->old_site, pairing->new_sites->pdata[0]};
-    unsigned n_before = check->pairings->len;
     int block[3];
 
     for (int axis = 0; axis < 3; axis++) {
@@ -259,8 +266,28 @@ static void run_without_host(struct ccl_check *check)
             return;
         block[axis] = (int)old->constant;
     }
-    add_invented(check, block, false);
-    run_pairings(check, n_before, 1);
+    ccl_check_run_invented(check, block, false);
+}
+
+/* Launches that stand for unseen ones come last, so that the program's own block is known to work first. */
+static void run_first_trials(struct ccl_check *check)
+{
+    unsigned last = check->pairings->len - 1;
+    struct ccl_pairing *unseen = last && ((struct ccl_pairing *)check->pairings->pdata[last])->is_invented
+                                     ? g_ptr_array_steal_index(check->pairings, last)
+                                     : NULL;
+
+    run_pairings(check, 0, 1);
+    for (unsigned i = 0; i < check->pairings->len && !has_substance(check, NULL, true); i++)
+        run_spare_recipes(check, check->pairings->pdata[i]);
+    if (!check->n_started && !check->passed->len && ccl_check_is_open(check))
+        run_without_host(check);
+    if (!unseen)
+        return;
+    g_ptr_array_add(check->pairings, unseen);
+    run_pairings(check, check->pairings->len - 1, 1);
+    if (!has_substance(check, NULL, true))
+        run_spare_recipes(check, unseen);
 }
 
 static void settle_doubts(struct ccl_check *check)
@@ -328,52 +355,6 @@ static void require_launch(struct ccl_check *check, const struct ccl_pairing *pa
                         line);
 }
 
-static void set_not_reached(struct ccl_check *check, struct ccl_emu_location missed, int side)
-{
-    ccl_verdict_set(check->verdict, CCL_NOT_REACHED,
-                    "no run reached the changed code on line %u of the %s version; --param and --block "
-                    "can steer one there",
-                    missed.line, side == CCL_NEW ? "new" : "old");
-    check->verdict->location = missed;
-    check->verdict->fault = NULL;
-}
-
-/* A block with a partial warp, and the largest there is. The program launches neither, so a failure in one
- * shows nothing either way. */
-static void probe_blocks(struct ccl_check *check)
-{
-    static const int blocks[][2][3] = {{{50, 1, 1}, {10, 5, 1}}, {{1024, 1, 1}, {32, 32, 1}}};
-    bool reads_y = check->kernel->behaviour->reads[CCL_THREAD_INDEX][1];
-
-    for (size_t i = 0; i < G_N_ELEMENTS(blocks) && ccl_check_is_open(check); i++) {
-        struct ccl_emu_location missed = ccl_coverage_first_missed(check->coverage, CCL_NEW);
-        unsigned n_before = check->pairings->len;
-
-        if (!missed.file)
-            return;
-        add_invented(check, blocks[i][reads_y], true);
-        run_pairings(check, n_before, 1);
-        if (!ccl_check_is_open(check))
-            set_not_reached(check, missed, CCL_NEW);
-    }
-}
-
-/* Code that no size reaches may be behind a check on the pointers or on the block. */
-static void require_reach(struct ccl_check *check)
-{
-    check->is_probing = true;
-    if (ccl_coverage_first_missed(check->coverage, CCL_NEW).file)
-        ccl_check_pointers(check, true, true);
-    probe_blocks(check);
-    check->is_probing = false;
-    for (int side = CCL_NEW; side >= CCL_OLD && ccl_check_is_open(check); side--) {
-        struct ccl_emu_location missed = ccl_coverage_first_missed(check->coverage, side);
-
-        if (missed.file)
-            set_not_reached(check, missed, side);
-    }
-}
-
 static bool wants_gpu(const struct ccl_verify_options *options)
 {
     return options->backend != CCL_BACKEND_EMULATOR || options->bundle || options->gpu_results;
@@ -387,11 +368,7 @@ void ccl_check_emulate(struct ccl_check *check)
     if (!ccl_check_is_open(check) || (check->unsupported && !wants_gpu(check->options)))
         return;
     check->verdict->is_emulated = !check->unsupported;
-    run_pairings(check, 0, 1);
-    for (unsigned i = 0; i < check->pairings->len && !has_substance(check, NULL, true); i++)
-        run_spare_recipes(check, check->pairings->pdata[i]);
-    if (!check->n_started && !check->passed->len && ccl_check_is_open(check))
-        run_without_host(check);
+    run_first_trials(check);
     settle_doubts(check);
     run_pairings(check, check->n_too_large ? 0 : check->pairings->len, LAST_RESORT_EFFORT);
     settle_doubts(check);
@@ -399,9 +376,13 @@ void ccl_check_emulate(struct ccl_check *check)
         require_substance(check);
     for (unsigned i = 0; i < check->pairings->len && ccl_check_is_open(check); i++)
         require_launch(check, check->pairings->pdata[i]);
+    if (!check->unsupported)
+        ccl_check_unusual(check);
     ccl_check_pointers(check, check->options->tries_overlap, check->options->tries_misalignment);
     if (ccl_check_is_open(check) && !check->unsupported)
-        require_reach(check);
+        ccl_check_reach(check);
+    if (!check->unsupported)
+        ccl_check_scale(check);
 }
 
 void ccl_check_own_flags(struct ccl_check *check)

@@ -57,6 +57,17 @@ enum ccl_result ccl_check_settle(struct ccl_check *check, struct ccl_trial *tria
 /* pointers.c: repeat a trial with pointers that overlap, or are misaligned. */
 void ccl_check_pointers(struct ccl_check *check, bool tries_overlap, bool tries_misalignment);
 
+/* unusual.c: try large data, data near the kernels' constants, and real arguments of 0, 1 and less. */
+void ccl_check_unusual(struct ccl_check *check);
+
+/* scale.c: compare sampled blocks of launches with up to 2^31 elements and more. */
+void ccl_check_scale(struct ccl_check *check);
+
+/* reach.c: look for launches that run the changed code which none has yet, and fail if some is left. */
+void ccl_check_reach(struct ccl_check *check);
+/* Add launches that are made up from the kernel's parameters, with this block, and run them. */
+void ccl_check_run_invented(struct ccl_check *check, const int block[3], bool shares_grid);
+
 /* Note what a GPU must allocate for the bytes that a run touched. */
 void ccl_trial_note_extents(struct ccl_trial *trial, const struct ccl_emu_run *run);
 

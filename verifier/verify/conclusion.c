@@ -47,6 +47,34 @@ static void note_trial(struct ccl_verdict *verdict, const struct ccl_trial *tria
     verdict->is_rounded |= trial->is_rounded;
 }
 
+/* The calls that set or copy memory in the function that makes a launch, by name. */
+static char *transfers_of(const struct ccl_site *site)
+{
+    const struct ccl_function *host = site->launch.call ? site->launch.call->function : site->launch.root;
+    g_autoptr(GRegex) other = g_regex_new("(?s)\\G.*?(\\bcudaMem(?:set|cpy)\\w*|\\z)", G_REGEX_RAW, 0, NULL);
+    g_autofree char *text = ccl_span_text(host->span);
+
+    return g_regex_replace(other, text, -1, 0, "\\1", 0, NULL);
+}
+
+/* What neither run can show. It may explain a difference as well as hide one. */
+static void note_blind_spots(struct ccl_check *check, const struct ccl_pairing *pairing)
+{
+    const struct ccl_site *site = pairing->new_sites->pdata[0];
+    g_autofree char *old = transfers_of(pairing->old_site), *new = transfers_of(site);
+    g_autofree char *kernel = ccl_span_text(site->kernel->function->span);
+
+    if (g_strcmp0(old, new) != 0)
+        ccl_verdict_note(
+            check->verdict,
+            "the host's calls of cudaMemset or cudaMemcpy have changed, and only the launch was compared");
+    if (strstr(kernel, "__CUDA_ARCH__"))
+        ccl_verdict_note(
+            check->verdict,
+            "it tests __CUDA_ARCH__, and only the code for sm_%d was run; --arch chooses another",
+            site->kernel->version->setup->arch);
+}
+
 static void add_notes(struct ccl_check *check)
 {
     struct ccl_verdict *verdict = check->verdict;
@@ -76,6 +104,9 @@ void ccl_check_conclude(struct ccl_check *check)
     if (ccl_check_is_open(check) && check->unsupported && !verdict->is_on_gpu)
         ccl_verdict_set(verdict, CCL_UNSUPPORTED, "the emulator lacks %s, and no GPU ran it",
                         check->unsupported);
+    for (unsigned i = 0; i < check->pairings->len && verdict->outcome <= CCL_DIFFERS; i++)
+        if (((const struct ccl_pairing *)check->pairings->pdata[i])->new_sites->len)
+            note_blind_spots(check, check->pairings->pdata[i]);
     if (!ccl_check_is_open(check))
         return;
     verdict->n_launches = check->passed->len;

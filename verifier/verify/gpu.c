@@ -75,7 +75,8 @@ static void add_cases(struct batch *batch, struct ccl_check *check)
     for (unsigned i = 0; i < check->passed->len && (is_exact || check->unsupported); i++) {
         struct ccl_trial *trial = check->passed->pdata[i];
 
-        if (!trial->recipe.has_special_values && trial->n_new_launches == 1)
+        if (!trial->recipe.has_special_values && !ccl_recipe_is_unusual(&trial->recipe) &&
+            trial->n_new_launches == 1)
             add_case(batch, trial, false);
     }
     if (!is_exact && !check->unsupported)

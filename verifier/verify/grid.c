@@ -2,11 +2,11 @@
 
 enum { FAR_BLOCK = 1 << 21 };
 
-/* The first thread of a block, in the first pass of its loops. */
+/* The first thread of a block, in one pass of all its loops. */
 struct probe {
     const struct ccl_site *site;
     int axis;
-    int64_t block_index;
+    int64_t block_index, pass;
 };
 
 static int64_t number_in_block(ccl_value value, const void *data)
@@ -18,6 +18,8 @@ static int64_t number_in_block(ccl_value value, const void *data)
 
     if (value == behaviour->builtins[CCL_BLOCK_INDEX][probe->axis])
         return probe->block_index;
+    if (value->op == CCL_VALUE_INDEX && value->flags & CCL_HAS_COUNTER)
+        return probe->pass;
     for (int axis = 0; axis < 3; axis++) {
         if (value == behaviour->builtins[CCL_BLOCK_DIM][axis])
             return ccl_site_compute(probe->site, launch->block[axis]);
@@ -31,7 +33,7 @@ static int64_t number_in_block(ccl_value value, const void *data)
 
 static bool holds(const struct ccl_site *site, int axis, ccl_value condition, int64_t block_index)
 {
-    return ccl_value_compute(condition, number_in_block, &(struct probe){site, axis, block_index});
+    return ccl_value_compute(condition, number_in_block, &(struct probe){site, axis, block_index, 0});
 }
 
 /* A bound that grows with another axis, as in a triangle, limits nothing by itself. */
@@ -62,6 +64,13 @@ static int64_t first_idle_block(const struct ccl_site *site, int axis, ccl_value
     return n_blocks;
 }
 
+/* Whether a loop's second pass does the work of a block further off than the next. */
+static bool leaps(const struct ccl_site *site, int axis, ccl_value condition, int64_t n_blocks)
+{
+    return !ccl_value_compute(condition, number_in_block,
+                              &(struct probe){site, axis, MAX(n_blocks - 2, 0), 1});
+}
+
 /* "known" maps conditions to their limits, FAR_BLOCK for none. */
 static int64_t limit_of(const struct ccl_site *site, int axis, const struct ccl_access *access,
                         GHashTable *known, struct ccl_grid_reach *reach)
@@ -78,6 +87,7 @@ static int64_t limit_of(const struct ccl_site *site, int axis, const struct ccl_
                                                              : FAR_BLOCK;
             reach->is_strided |=
                 condition && condition->flags & CCL_HAS_COUNTER && ccl_value_contains(condition, extent);
+            reach->is_looped |= n_blocks < FAR_BLOCK && leaps(site, axis, condition, n_blocks);
             g_hash_table_insert(known, (gpointer)condition, GINT_TO_POINTER(n_blocks));
         }
         limit = MIN(limit, n_blocks);

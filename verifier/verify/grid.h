@@ -6,6 +6,7 @@
 struct ccl_grid_reach {
     int64_t n_blocks; /* from here on no block writes a result; 0 if the guards set no limit */
     bool is_strided;  /* by a loop that steps over the whole grid */
+    bool is_looped;   /* by a loop of any long step, so that one block may stand for many */
 };
 
 /* Along one axis, under the numbers that the site's unknowns have now. */

@@ -12,12 +12,36 @@ struct hearing {
     const char *launch; /* in words */
 };
 
+/* A run shows only the part of a table, or of a histogram, that its data happens to pick. */
+static GPtrArray *find_swept_tables(const struct hearing *hearing)
+{
+    const struct ccl_trial *trial = hearing->trial;
+    GPtrArray *names = g_ptr_array_new();
+
+    for (unsigned i = 0; i < trial->buffers->len && !hearing->check->options->forbids_gaps; i++) {
+        const struct ccl_trial_buffer *buffer = &g_array_index(trial->buffers, struct ccl_trial_buffer, i);
+        const char *name = trial->manifests[CCL_OLD]->buffers[i].name;
+
+        if (!buffer->is_table || !buffer->is_swept)
+            continue;
+        g_ptr_array_add(names, (gpointer)name);
+        ccl_verdict_note(hearing->check->verdict,
+                         "the original indexes `%s` by data, so its size is unknown and overruns of it were "
+                         "not looked for",
+                         name);
+    }
+    g_ptr_array_add(names, NULL);
+    return names;
+}
+
 static struct ccl_emu_run *run_new(const struct hearing *hearing, GError **error)
 {
     const struct ccl_trial *trial = hearing->trial;
     uint64_t n_old_steps = ccl_emu_run_profile(hearing->runs[CCL_OLD])->n_warp_instructions;
     struct ccl_emu_options options = {.max_steps = SLACK_FACTOR * n_old_steps + SLACK_STEPS};
-    struct ccl_emu_bounds bounds = {hearing->runs[CCL_OLD], !hearing->check->options->forbids_gaps};
+    g_autoptr(GPtrArray) tables = find_swept_tables(hearing);
+    struct ccl_emu_bounds bounds = {hearing->runs[CCL_OLD], !hearing->check->options->forbids_gaps,
+                                    (const char *const *)tables->pdata};
 
     return ccl_emu_run_new(ccl_trial_build(trial, CCL_NEW, hearing->kind)->module->parsed,
                            trial->manifests[CCL_NEW], &options, trial->is_sampled ? NULL : &bounds, error);
@@ -32,6 +56,17 @@ static bool wrote_anything(const struct ccl_emu_run *run)
             g_array_index(counters, struct ccl_emu_counter, i).space == CCL_EMU_GLOBAL)
             return true;
     return false;
+}
+
+/* nvcc drops the loads whose values go nowhere, so an original that writes nothing on sizes of our choosing
+ * does not show what may be read. */
+static bool only_overreads_idly(const struct hearing *hearing)
+{
+    const struct ccl_emu_fault *fault =
+        ccl_emu_results_first_error(ccl_emu_run_results(hearing->runs[CCL_NEW]));
+
+    return fault && fault->kind == CCL_EMU_OUT_OF_BOUNDS && ccl_pairing_is_sized(hearing->trial->pairing) &&
+           !wrote_anything(hearing->runs[CCL_OLD]) && !wrote_anything(hearing->runs[CCL_NEW]);
 }
 
 static bool is_unfit(const struct hearing *hearing)
@@ -150,7 +185,8 @@ static void record(const struct hearing *hearing)
         ccl_coverage_add(check->coverage, side, trial->sites[side]->kernel, hearing->runs[side]);
         add_cost(&trial->costs[side], hearing->runs[side]);
     }
-    ccl_trial_note_extents(trial, hearing->runs[CCL_OLD]);
+    for (int side = 0; side < CCL_N_SIDES; side++)
+        ccl_trial_note_extents(trial, hearing->runs[side]);
     note_benign_race(hearing);
 }
 
@@ -235,7 +271,8 @@ enum ccl_result ccl_check_judge(struct ccl_check *check, struct ccl_trial *trial
     if (!new_run)
         ccl_verdict_set(check->verdict, CCL_INCONCLUSIVE, "the new version cannot be launched: %s",
                         error->message);
-    else if (check->is_probing && !ccl_coverage_would_grow(check->coverage, new_run))
+    else if ((check->is_probing && !ccl_coverage_would_grow(check->coverage, new_run)) ||
+             only_overreads_idly(&hearing))
         result = CCL_RESULT_SKIPPED;
     else if (!is_unfit(&hearing))
         result = kind == CCL_BUILD_OWN ? compare_own_builds(&hearing) : compare(&hearing);

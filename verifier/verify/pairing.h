@@ -67,6 +67,12 @@ struct ccl_site *ccl_pairing_add(struct ccl_pairing *pairing, struct ccl_kernel 
 void ccl_pairing_finish(struct ccl_pairing *pairing);
 void ccl_pairing_free(struct ccl_pairing *pairing);
 
+/* The old site is number 0, and the new ones follow. */
+static inline const struct ccl_site *ccl_pairing_site(const struct ccl_pairing *pairing, unsigned index)
+{
+    return index ? pairing->new_sites->pdata[index - 1] : pairing->old_site;
+}
+
 /* Whether there are sizes to vary. */
 bool ccl_pairing_is_sized(const struct ccl_pairing *pairing);
 /* Whether a parameter of the kernel, or an unknown of the host, has this name. */

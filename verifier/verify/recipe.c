@@ -1,4 +1,5 @@
 #include "verifier/verify/recipe.h"
+#include "verifier/verify/landmarks.h"
 
 enum {
     N_PHASES = 8,
@@ -7,6 +8,8 @@ enum {
     RAGGED_REST = 273,
     MAX_CIRCLED_THREADS = 1 << 20,
     MAX_LONG_SIZES = 4,
+    N_UNUSUAL_REALS = 3,
+    LARGE_DATUM = 100,
     MAX_THRESHOLDS = 8,
     MAX_THRESHOLD = 1 << 20,
     DYNAMIC_SHARED_BYTES = 32 << 10
@@ -27,6 +30,7 @@ static const struct ccl_recipe usual[] = {
     {.sizes = {128, 256, 32, 96}, .granule = 32, .phase = 1},
     {.sizes = {256, 64, 64, 32}, .granule = 32},
     {.sizes = {149, 13, 7, 3}, .has_special_values = true},
+    {.sizes = {70, 22, 10, 6}, .granule = 2, .phase = 0.75},
 };
 
 static const struct ccl_recipe long_one = {.sizes = {37, 37, 5, 3}, .long_size = 1};
@@ -35,13 +39,6 @@ static void add(GArray *recipes, struct ccl_recipe recipe)
 {
     recipe.seed = recipes->len;
     g_array_append_val(recipes, recipe);
-}
-
-static const struct ccl_expr *without_casts(const struct ccl_expr *expr)
-{
-    while (expr->kind == CCL_EXPR_CAST || expr->kind == CCL_EXPR_LOAD)
-        expr = expr->operands[0];
-    return expr;
 }
 
 struct thresholds {
@@ -74,8 +71,8 @@ static void note_comparison(const struct ccl_expr *expr, void *data)
     for (int side = 0;
          side < 2 && expr->kind == CCL_EXPR_BINARY && expr->op >= CCL_OP_LT && expr->op <= CCL_OP_NE;
          side++) {
-        const struct ccl_expr *name = without_casts(expr->operands[side]);
-        const struct ccl_expr *constant = without_casts(expr->operands[!side]);
+        const struct ccl_expr *name = ccl_expr_bare(expr->operands[side]);
+        const struct ccl_expr *constant = ccl_expr_bare(expr->operands[!side]);
 
         if (name->kind != CCL_EXPR_VARIABLE || name->type->kind != CCL_TYPE_INT ||
             constant->kind != CCL_EXPR_INT || constant->integer > MAX_THRESHOLD)
@@ -108,11 +105,6 @@ static void add_sizes(GArray *recipes, const struct ccl_pairing *pairing)
         add(recipes, recipe);
 }
 
-static const struct ccl_site *site_at(const struct ccl_pairing *pairing, unsigned index)
-{
-    return index ? pairing->new_sites->pdata[index - 1] : pairing->old_site;
-}
-
 static bool reads_grid(const struct ccl_site *site)
 {
     return site->kernel->behaviour->reads[CCL_GRID_DIM][0];
@@ -124,7 +116,7 @@ static void add_circuits(GArray *recipes, const struct ccl_pairing *pairing)
     bool is_read = false;
 
     for (unsigned i = 0; i <= pairing->new_sites->len; i++)
-        is_read |= reads_grid(site_at(pairing, i));
+        is_read |= reads_grid(ccl_pairing_site(pairing, i));
     for (; is_read && recipe.long_size <= MIN(pairing->n_of_role[CCL_ROLE_SIZE], MAX_LONG_SIZES);
          recipe.long_size++)
         add(recipes, recipe);
@@ -154,6 +146,26 @@ GArray *ccl_recipes_for(const struct ccl_pairing *pairing)
         add(recipes, recipe);
     add_circuits(recipes, pairing);
     add_thresholds(recipes, pairing);
+    return recipes;
+}
+
+GArray *ccl_recipes_unusual(const struct ccl_pairing *pairing, bool allows_rounding)
+{
+    GArray *recipes = g_array_new(FALSE, FALSE, sizeof(struct ccl_recipe));
+    struct ccl_recipe data = {.sizes = {320, 32, 32, 32},
+                              .granule = 32,
+                              .n_landmarks = !allows_rounding,
+                              .landmarks = {LARGE_DATUM},
+                              .is_slight = true};
+    struct ccl_recipe reals = {.sizes = {32, 32, 32, 32}, .granule = 32, .is_slight = true};
+
+    ccl_recipe_find_landmarks(&data, pairing);
+    if (data.n_landmarks)
+        add(recipes, data);
+    if (data.n_landmarks && (pairing->n_of_role[CCL_ROLE_NUMBER] || pairing->n_of_role[CCL_ROLE_FLAG]))
+        add(recipes, data); /* with the next seed, for the other modes */
+    while (pairing->n_of_role[CCL_ROLE_REAL] && ++reals.real_choice <= N_UNUSUAL_REALS)
+        add(recipes, reals);
     return recipes;
 }
 
@@ -200,6 +212,8 @@ static int64_t size_of(const struct ccl_recipe *recipe, const struct ccl_pairing
 
     if (rank < MAX_SHORT_SIZES && recipe->short_sizes >> rank & 1)
         return 2;
+    if (rank + 1 == recipe->long_size && recipe->long_number)
+        return recipe->long_number;
     if (rank + 1 == recipe->long_size)
         return (2 * n_threads + RAGGED_REST) * (n_sizes == 1 ? 3 : 1) >>
                    (n_sizes == 1 ? recipe->n_halvings : MAX(recipe->n_halvings, 2) - 2) |
@@ -213,6 +227,8 @@ static int64_t size_of(const struct ccl_recipe *recipe, const struct ccl_pairing
 static int64_t number_for(const struct ccl_recipe *recipe, const struct ccl_pairing *pairing,
                           const struct ccl_unknown *unknown)
 {
+    static const float unusual_reals[N_UNUSUAL_REALS] = {-2.3F, 0, 1};
+
     switch (unknown->role) {
     case CCL_ROLE_SIZE:
         return size_of(recipe, pairing, unknown->rank);
@@ -225,13 +241,17 @@ static int64_t number_for(const struct ccl_recipe *recipe, const struct ccl_pair
     case CCL_ROLE_POINTER:
         return (unknown->rank + 1) * CCL_POINTER_SPACING;
     case CCL_ROLE_REAL:
-        return ccl_real_bits((float)(0.7 + 0.41 * unknown->rank));
+        return ccl_real_bits(recipe->real_choice
+                                 ? unusual_reals[(recipe->real_choice + unknown->rank) % N_UNUSUAL_REALS]
+                                 : (float)(0.7 + 0.41 * unknown->rank));
+    case CCL_ROLE_GRID:
+        return recipe->long_number ? 1 : 3 + unknown->rank;
     case CCL_ROLE_FACTOR:
         return recipe->is_slight ? 1 : 1 + recipe->seed % 3;
     case CCL_ROLE_FLAG:
         return (recipe->seed + 1) >> unknown->rank % 3 & 1;
     default:
-        return 3 + unknown->rank;
+        return 3 + unknown->rank + recipe->seed % 2;
     }
 }
 
@@ -279,7 +299,7 @@ static bool set_circuit(const struct ccl_recipe *recipe, const struct ccl_pairin
     }
     set(size, 64 * MAX_CIRCLED_THREADS);
     for (unsigned i = 0; i <= pairing->new_sites->len; i++) {
-        const struct ccl_site *site = site_at(pairing, i);
+        const struct ccl_site *site = ccl_pairing_site(pairing, i);
         int64_t n = ccl_wrapping_mul_add(ccl_site_compute(site, site->launch.grid[0]),
                                          ccl_site_compute(site, site->launch.block[0]), 0);
 
@@ -296,6 +316,7 @@ bool ccl_recipe_apply(const struct ccl_recipe *recipe, struct ccl_pairing *pairi
     if (recipe->circles_grid && !set_circuit(recipe, pairing))
         return false;
     set_pitches(recipe, pairing);
+    ccl_recipe_fit_quotients(recipe, pairing);
     if (recipe->forced_parameter)
         set(ccl_site_argument(pairing->old_site, recipe->forced_parameter), recipe->forced_number);
     if (!ccl_pairing_solve(pairing))

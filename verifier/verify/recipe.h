@@ -1,6 +1,7 @@
 /* How the unknowns of a pairing get their numbers and its buffers their data, for one trial. */
 #ifndef CCL_VERIFIER_VERIFY_RECIPE_H
 #define CCL_VERIFIER_VERIFY_RECIPE_H
+#include "verifier/launch/seed.h"
 #include "verifier/verify/pairing.h"
 
 /* Pointer unknowns lie this far apart, from the first multiple on. */
@@ -22,6 +23,7 @@ struct ccl_recipe {
     int64_t sizes[CCL_N_RECIPE_SIZES]; /* dealt out in turn */
     int granule;                       /* they stay multiples of this when halved; 0 keeps them odd */
     unsigned long_size;                /* 1 + the rank of the size that spans several blocks, or 0 */
+    int64_t long_number;               /* that size, unless it is 0 */
     unsigned short_sizes;              /* a bit for the rank of each size that is 2 */
     bool circles_grid;                 /* that size is so long that a loop over the whole grid goes round */
     unsigned n_halvings;
@@ -32,12 +34,24 @@ struct ccl_recipe {
     unsigned seed;
     enum ccl_style style;
     bool has_special_values;
+    unsigned real_choice; /* from 1, real arguments are negative, 0 and 1 by turns */
+    unsigned n_landmarks;
+    double landmarks[CCL_SEED_MAX_LANDMARKS]; /* constants for the data to lie around */
     struct ccl_pointer_change pointers;
     bool is_slight; /* too small to prove much alone */
 };
 
 /* The first recipe is so ordinary that any sound kernel can run it. The caller frees the array. */
 GArray *ccl_recipes_for(const struct ccl_pairing *pairing);
+
+/* Others, with numbers that the original need not be able to take. Large ones make rounding errors grow, so
+ * they are left out where those are allowed for. */
+GArray *ccl_recipes_unusual(const struct ccl_pairing *pairing, bool allows_rounding);
+
+static inline bool ccl_recipe_is_unusual(const struct ccl_recipe *recipe)
+{
+    return recipe->real_choice || recipe->n_landmarks;
+}
 
 /* Others, for an original that takes none of those: it may have a size that must be small, such as a halo. */
 GArray *ccl_recipes_spare(const struct ccl_pairing *pairing);

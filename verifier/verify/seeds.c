@@ -136,6 +136,10 @@ struct ccl_seed ccl_seed_for(const struct ccl_seeding *seeding, const char *name
                              .special = seeding->recipe->has_special_values,
                              .record_bytes = element ? element->size_bytes : 0}};
 
+    if (use.content == CCL_CONTENT_DATA && !seeding->recipe->style) {
+        layout.seed.n_landmarks = seeding->recipe->n_landmarks;
+        memcpy(layout.seed.landmarks, seeding->recipe->landmarks, sizeof layout.seed.landmarks);
+    }
     if (!element || element->kind == CCL_TYPE_VOID)
         return ccl_seed_of_floats(key, CCL_SEED_F32);
     add_type(&layout, element, 0);

@@ -129,6 +129,8 @@ static void describe(struct ccl_trial *trial)
         describe_shape(text, "new block", new->block);
     if (trial->recipe.has_special_values)
         g_string_append(text, ", special values");
+    if (trial->recipe.n_landmarks)
+        g_string_append(text, ", large values and ones near the kernel's constants");
     if (change->kind == CCL_POINTERS_MISALIGNED)
         g_string_append_printf(text, ", %s misaligned",
                                change->moved < old->n_buffers ? old->buffers[change->moved].name

@@ -9,6 +9,8 @@ struct ccl_trial_buffer {
     int64_t host_number;            /* of the host's pointer, or 0 if the launch does not show it */
     int64_t begin_bytes, end_bytes; /* what emulation touched */
     bool is_written, is_restrict, holds_indices;
+    bool is_table; /* data alone says which elements the original touches */
+    bool is_swept; /* the new version touches some whatever the data */
 };
 
 struct ccl_trial {

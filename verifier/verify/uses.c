@@ -89,6 +89,12 @@ static void note_address(struct ccl_uses *uses, const struct ccl_access *access)
     ccl_value_list_free(access->address, uses->in_addresses);
 }
 
+/* A loop that steps on from a loaded offset walks a range instead, whose end the data does show. */
+static bool is_lookup(ccl_value address)
+{
+    return address->flags & CCL_HAS_DATA && !has_own_counter(address);
+}
+
 static void note_access(struct ccl_uses *uses, const struct ccl_access *access, GHashTable *seen_steps)
 {
     ccl_value array = ccl_value_array(access->address);
@@ -97,6 +103,8 @@ static void note_access(struct ccl_uses *uses, const struct ccl_access *access, 
     if (use) {
         use->accessed = use->accessed ? use->accessed : access->type;
         use->is_written |= access->op != CCL_LOAD;
+        use->is_looked_up |= is_lookup(access->address);
+        use->has_fixed_address |= !(access->address->flags & (CCL_HAS_DATA | CCL_HAS_OPAQUE));
     }
     note_address(uses, access);
     for (const struct ccl_path *step = access->path; step && g_hash_table_add(seen_steps, (gpointer)step);

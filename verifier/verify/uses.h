@@ -19,6 +19,8 @@ struct ccl_array_use {
     int64_t n_indexed;               /* the length of the shortest fixed array that its values index, or 0 */
     const struct ccl_type *accessed; /* the type of the first access */
     bool is_written;
+    bool is_looked_up;      /* some access is at an index that each thread loads for itself */
+    bool has_fixed_address; /* some access is at one that no data bears on */
 };
 
 struct ccl_uses {

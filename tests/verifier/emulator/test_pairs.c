@@ -66,7 +66,7 @@ static struct ccl_emu_run *run_version(const struct ccl_ptx_module *module, cons
         ccl_manifest_add_argument(manifest, &(int){i ? COLS : ROWS}, sizeof(int));
     struct ccl_emu_run *run =
         ccl_emu_run_new(module, manifest, &(struct ccl_emu_options){.warp_order = warp_order},
-                        old ? &(struct ccl_emu_bounds){old, false} : NULL, NULL);
+                        old ? &(struct ccl_emu_bounds){old, false, NULL} : NULL, NULL);
     ccl_manifest_free(manifest);
     return run;
 }

@@ -76,8 +76,8 @@ static void a_second_run_is_bounded_by_the_first(void **state G_GNUC_UNUSED)
 
     assert_true(read.n_bytes == 5 && read.begin_bytes == -2048 && read.end_bytes == 4000000001);
     for (int allow_gaps = 0; allow_gaps < 2; allow_gaps++) {
-        struct ccl_emu_run *second =
-            ccl_emu_run_new(module, manifest, NULL, &(struct ccl_emu_bounds){first.run, allow_gaps}, NULL);
+        struct ccl_emu_run *second = ccl_emu_run_new(
+            module, manifest, NULL, &(struct ccl_emu_bounds){first.run, allow_gaps, NULL}, NULL);
         assert_int_equal(ccl_emu_run_results(second)->faults->len, !allow_gaps);
         ccl_emu_run_free(second);
     }

@@ -59,8 +59,8 @@ static void test_text(G_GNUC_UNUSED void **state)
 
     assert_status(run, 2);
     assert_string_equal(
-        run->out, "new.cu:1:17: same: `kept`: the results are equal bit for bit in 2 launches, emulated\n"
-                  "  emulated: 32 global sectors before, 16 after; 0 shared wavefronts before, 0 after\n"
+        run->out, "new.cu:1:17: same: `kept`: the results are equal bit for bit in 3 launches, emulated\n"
+                  "  emulated: 48 global sectors before, 24 after; 0 shared wavefronts before, 0 after\n"
                   "old.cu:7:17: unmatched: `gone`: only the old version has this kernel\n"
                   "1 the same, 0 wrong, 1 not verified\n");
 }

@@ -88,6 +88,36 @@ static void test_edited_header(G_GNUC_UNUSED void **state)
     assert_verdict(verdict_for(verdicts, "fill<long>"), "differs: *b[0] is 8 where it was 4*");
 }
 
+static void assert_with_unseen_launches(const char *text, const char *verdict)
+{
+    g_autofree char *old = version_of(text, false), *new = version_of(text, true);
+    g_autoptr(bench) subject = bench_new(old, NULL);
+    g_autoptr(GPtrArray) verdicts =
+        bench_check(subject, new, (struct ccl_verify_options){.has_unseen_launches = true});
+
+    assert_verdict(verdict_for(verdicts, "k"), verdict);
+}
+
+/* No made-up block suits the kernel, and no arguments pass the host's guard. */
+static void test_only_the_programs_block_works(G_GNUC_UNUSED void **state)
+{
+    assert_with_unseen_launches(
+        "__global__ void k(float *b, int n) { __shared__ float s[192{{| + 1}}]; " INDEX
+        "s[threadIdx.x] = i; __syncthreads(); if (i < n) b[i] = s[191 - threadIdx.x]; }\n"
+        "void run(float *b, int n) { if (n * n == 2) k<<<n, 192>>>(b, n); }",
+        "same: *");
+}
+
+/* Only a size that is too costly for the usual budget gives the block's last threads any work. */
+static void test_fallback_for_upper_threads(G_GNUC_UNUSED void **state)
+{
+    assert_with_unseen_launches("__global__ void k(int *b, int n) { " INDEX "if (i >= n) return; int s = i;\n"
+                                "for (int j = 0; j < 32 * n; j++) s = s * 3 + j;\n"
+                                "{{|if (threadIdx.x >= 512)\natomicExch(b + i, s);\nelse}}\nb[i] = s; }\n"
+                                "void run(int *b, int n) { k<<<(n + 63) / 64, 64>>>(b, n); }",
+                                "same: *");
+}
+
 int main(void)
 {
     GArray *tests = tests_new();
@@ -95,5 +125,7 @@ int main(void)
     add_function(tests, test_options);
     add_function(tests, test_pins_and_costs);
     add_function(tests, test_edited_header);
+    add_function(tests, test_only_the_programs_block_works);
+    add_function(tests, test_fallback_for_upper_threads);
     return run_in_scratch_folders(tests);
 }

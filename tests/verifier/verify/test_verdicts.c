@@ -7,6 +7,9 @@
 #define RUN(launch) "void run_@(const float *a, float *b, int n) { " launch " }\n"
 #define USUAL RUN("@<<<(n + 63) / 64, 64>>>(a, b, n);")
 #define COPY MAP("if (i < n) b[i] = a[i];")
+#define WIDE(body)                                                                                           \
+    "__global__ void @(float *b, size_t n) { size_t i = blockIdx.x * (size_t)64 + threadIdx.x; if (i < "     \
+    "n) " body " } void run_@(float *b, size_t n) { @<<<(n + 63) / 64, 64>>>(b, n); }"
 #define SAME "same: the results are equal bit for bit in *"
 
 static const struct row {
@@ -107,8 +110,56 @@ static const struct row {
      "__global__ void @(float *b) { b[blockIdx.{{x|y}}] = 1; } void run_@(float *b) { @<<<{{70000|dim3(1, "
      "70000)}}, 1>>>(b); }",
      "faults: *launch-limit*"},
+    {"two_left_over", MAP("if (i < n{{| - (n % 4 == 2)}}) b[i] = a[i];") USUAL, "differs: with n=70,*"},
+    {"quotient",
+     "__global__ void @(const float *a, float *b, int n, int heads) { " INDEX "if (i >= n * heads) return; "
+     "{{|float first = a[i];}} float s = 0; for (int k = 0; k < n / heads; k++) s += {{a[i]|first}}; b[i] = "
+     "s; }"
+     "void run_@(float *a, float *b, int n, int heads) { @<<<(n * heads + 63) / 64, 64>>>(a, b, n, heads); }",
+     SAME "emulated"},
+    {"cleared_first", COPY RUN("{{|cudaMemset(b, 0, 4);}} @<<<(n + 63) / 64, 64>>>(a, b, n);"),
+     SAME "calls of cudaMemset or cudaMemcpy have changed*"},
+    {"by_target", MAP("if (i < n) b[i] = a[i];\n#if __CUDA_ARCH__ >= 900\nb[0] = {{1|2}};\n#endif\n") USUAL,
+     SAME "only the code for sm_80 was run*"},
+
+    /* Sizes past what can be emulated. */
+    {"narrow_index", MAP("if (i < n) b[i] = a[{{i|(unsigned short)i}}];") USUAL, "differs: with n=2621440,*"},
+    {"overflow", WIDE("b[{{i|(int)i}}] = 1;"), "faults: *an index overflows*of `b`"},
+    {"overflow_mended", WIDE("b[{{(int)i|i}}] = 1;"), SAME "emulated"},
+    {"capped_grid", COPY RUN("@<<<{{(n + 63) / 64|min((n + 63) / 64, 65535)}}, 64>>>(a, b, n);"),
+     "inconclusive: *fewer blocks along x*"},
+    {"capped_with_loop",
+     MAP("{{if (i < n)|for (; i < n; i += 8192 * 64)}} b[i] = a[i];")
+         RUN("@<<<{{(n + 63) / 64|min((n + 63) / 64, 8192)}}, 64>>>(a, b, n);"),
+     SAME "emulated"},
+    {"host_gives_up", COPY RUN("{{|if (n > 4096) return;}} @<<<(n + 63) / 64, 64>>>(a, b, n);"),
+     "differs: with n=5120,*does not launch it"},
+    {"grid_on_end",
+     "__global__ void @(const float *a, float *b, int n) { int i = blockIdx.{{x|y}} * 64 + threadIdx.x; "
+     "if (i < n) b[i] = a[i]; }" RUN("@<<<dim3({{|1, }}(n + 63) / 64), 64>>>(a, b, n);"),
+     SAME "only the original can be launched with n=41943040*"},
 
     /* Data. */
+    {"band", MAP("if (i < n) b[i] = a[i] > 6000.0f && a[i] < 9000.0f ? {{6000.0f|5000.0f}} : a[i];") USUAL,
+     "differs: *near the kernel's constants*"},
+    {"tiny_value", MAP("if (i < n) b[i] = {{a[i] == -1e-6f ? 0 :|}} a[i];") USUAL,
+     "differs: *near the kernel's constants*"},
+    {"band_in_mode",
+     "__global__ void @(float *b, int mode) { " INDEX
+     "b[i] = mode == 3 ? 0 : b[i] > 6 && b[i] < 9 ? {{6|5}} : b[i]; }",
+     "differs: *near the kernel's constants*"},
+    {"sentinel", "__global__ void @(int *b) { " INDEX "b[i] = b[i] == 50256 ? {{-1|0}} : b[i]; }",
+     "differs: *is 0 where it was -1*"},
+    {"negative_factor", "__global__ void @(float *b, float f) { " INDEX "b[i] *= {{f|fabsf(f)}}; }",
+     "differs: with f=-2.3,*"},
+    {"zero_factor", "__global__ void @(float *b, float f) { " INDEX "b[i] = {{|f == 0 ? 0 :}} f + b[i]; }",
+     "differs: with f=0,*"},
+    {"private_bins",
+     "__global__ void @(const unsigned char *a, int *b, int n) { " INDEX
+     "{{if (i < n) atomicAdd(&b[a[i]], 1);|__shared__ int s[256]; s[threadIdx.x] = 0; __syncthreads(); "
+     "if (i < n) atomicAdd(&s[a[i]], 1); __syncthreads(); atomicAdd(&b[threadIdx.x], s[threadIdx.x]);}} }"
+     "void run_@(unsigned char *a, int *b, int n) { @<<<(n + 255) / 256, 256>>>(a, b, n); }",
+     SAME "overruns of it were not looked for"},
     {"not_a_number", MAP("if (i < n) b[i] = {{a[i] > 0 ? a[i] : 0|a[i] <= 0 ? 0 : a[i]}};") USUAL,
      "differs: *special values*"},
     {"ties", MAP("if (i < n) b[i] = a[i] {{>|>=}} a[i + 1];") USUAL, "differs: *special values*"},
@@ -157,14 +208,15 @@ static const struct row {
     {"racy", MAP("if (i < n) b[0] += a[i];") USUAL,
      "original-faults: the original itself is racy*race on line*"},
     {"idle", MAP("") USUAL, "inconclusive: there is nothing to compare*"},
-    {"unreached", MAP("if (i < n) b[i] = a[i];\nif (i < n && a[i] == 777)\nb[i + n] = {{1|2}};\n") USUAL,
+    {"unreached",
+     MAP("if (i < n) b[i] = a[i];\nif (i < n && a[i] * a[i] == 777)\nb[i + n] = {{1|2}};\n") USUAL,
      "not-reached: *new version*"},
     {"unreached_removed",
-     MAP("if (i < n) b[i] = a[i];\n{{if (i < n && a[i] == 777) b[i + n] = 1;|}}\n") USUAL,
+     MAP("if (i < n) b[i] = a[i];\n{{if (i < n && a[i] * a[i] == 777) b[i + n] = 1;|}}\n") USUAL,
      "not-reached: *old version*"},
     {"unreached_macro",
      "\n#define @_MARK {{1|2}}\n" MAP(
-         "if (i < n) b[i] = a[i];\nif (i < n && a[i] == 777)\nb[i + n] = @_MARK;\n") USUAL,
+         "if (i < n) b[i] = a[i];\nif (i < n && a[i] * a[i] == 777)\nb[i + n] = @_MARK;\n") USUAL,
      "not-reached: *"},
     {"threshold", MAP("if (i < n) b[i] = {{1|n > 20000 ? 2 : 1}};") USUAL, "differs: with n=20001,*"},
     {"wrong_fallback",
