@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/workers.h"
 #include "verifier/gpu/local.h"
+#include "verifier/scratch/scratch.h"
 
 struct run {
     const struct ccl_options *options;
@@ -163,6 +164,7 @@ static enum ccl_exit_status fix_and_report(struct run *run)
     for (unsigned i = 0; !options->wants_diff && i < run->inputs->files->len; i++)
         if (((const struct ccl_file *)run->inputs->files->pdata[i])->is_standard_input)
             return ccl_fail("standard input cannot be fixed in place; use --diff");
+    ccl_scratch_guard();
     lint_all(run, true);
     struct ccl_fix_outcome outcome = ccl_fixes_settle(options, run->results);
 

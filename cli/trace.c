@@ -7,6 +7,7 @@
 #include "cli/trace_report.h"
 #include "cli/workers.h"
 #include "verifier/runtime/names.h"
+#include "verifier/scratch/scratch.h"
 
 struct run {
     const struct ccl_options *options;
@@ -184,6 +185,7 @@ enum ccl_exit_status ccl_command_trace(const struct ccl_options *options, char *
         if (!g_file_test(*path, G_FILE_TEST_IS_REGULAR))
             return ccl_fail("%s: trace needs source files, and this is %s", *path,
                             g_file_test(*path, G_FILE_TEST_EXISTS) ? "not a file" : "missing");
+    ccl_scratch_guard();
     g_autoptr(GError) error = NULL;
     struct run run = {options, ccl_inputs_new(words), ccl_toolkit_find(), ccl_flags_new(), {0}, false};
     enum ccl_exit_status status = !run.toolkit.nvcc

@@ -3,6 +3,7 @@
 #include "cli/database.h"
 #include "cli/verify_report.h"
 #include "cli/workers.h"
+#include "verifier/scratch/scratch.h"
 
 enum { DEFAULT_ARCH = 80, MAX_SECONDS = 3600 };
 
@@ -104,6 +105,7 @@ enum ccl_exit_status ccl_command_verify(const struct ccl_options *options, char 
     struct task task = {options, {{.path = old, .shown = words[0]}, {.path = new, .shown = words[1]}}};
     struct ccl_job job = {.label = words[1], .data = &task};
 
+    ccl_scratch_guard();
     ccl_workers_run(&job, 1, verify_in_worker, 1, MAX_SECONDS);
     json_auto_t *report = job.result;
 

@@ -29,10 +29,21 @@ VECTORIZED void ccl_request_aim(struct request *request, const struct operand *a
         request->addresses[lane] = window | ((bases[lane] + offset) & kept);
 }
 
-static char *explain_bounds(const struct request *request, const struct region *region)
+static char *explain_stray(uint64_t address)
+{
+    return g_strdup(address < PAGE_BYTES ? "through a null pointer"
+                    : ccl_emu_address_is_device_only(address)
+                        ? "which is out of bounds: it has been freed, or was never allocated"
+                    : address >> 32 == LOCAL_WINDOW >> 32 || address >> 32 == SHARED_WINDOW >> 32
+                        ? "which is out of bounds"
+                        : "which is out of bounds: it is in no memory that the device can reach, so it may "
+                          "be a host pointer");
+}
+
+static char *explain_bounds(const struct request *request, const struct region *region, uint64_t address)
 {
     if (!region)
-        return g_strdup("which is out of bounds");
+        return explain_stray(address);
     if (region->space == CCL_EMU_CONSTANT && request->op != CCL_EMU_LOAD)
         return g_strdup("which is constant memory");
     if (!region->host)
@@ -55,8 +66,9 @@ static void reject(struct request *request, uint32_t lane)
         return;
     g_autofree char *what = ccl_describe_address(machine, place.address);
     g_autofree char *why =
-        is_misaligned ? g_strdup("which is not aligned to that size")
-                      : explain_bounds(request, ccl_memory_region_near(machine->memory, place.address));
+        is_misaligned
+            ? g_strdup("which is not aligned to that size")
+            : explain_bounds(request, ccl_memory_region_near(machine->memory, place.address), place.address);
     ccl_fault_report(kind, &place, "%s %u bytes at %s, %s", request->op == CCL_EMU_LOAD ? "reads" : "writes",
                      request->n_bytes, what, why);
 }

@@ -1,6 +1,7 @@
 #include "verifier/gpu/local.h"
 
 #include "verifier/gpu/files.h"
+#include "verifier/scratch/scratch.h"
 
 #include <sys/wait.h>
 
@@ -73,30 +74,23 @@ static struct ccl_gpu_results *run_into(const char *scratch, const char *folder,
     return ccl_gpu_results_read(path, error);
 }
 
-static char *make_scratch(GError **error)
-{
-    g_autofree char *scratch = g_build_filename(g_get_tmp_dir(), "ccl-gpu-XXXXXX", NULL);
-
-    return g_mkdtemp(scratch) || ccl_gpu_files_fail(scratch, error) ? g_steal_pointer(&scratch) : NULL;
-}
-
 struct ccl_gpu_results *ccl_gpu_bundle_run(const char *folder, const struct ccl_gpu_options *options,
                                            GError **error)
 {
     g_auto(GStrv) ids = ccl_gpu_bundle_list(folder, error);
-    g_autofree char *scratch = ids ? make_scratch(error) : NULL;
+    g_autofree char *scratch = ids ? ccl_scratch_new(error) : NULL;
 
     if (!scratch)
         return NULL;
     struct ccl_gpu_results *results = run_into(scratch, folder, options, error);
-    ccl_gpu_files_remove(scratch);
+    ccl_scratch_remove(scratch);
     return results;
 }
 
 struct ccl_gpu_results *ccl_gpu_cases_run(const struct ccl_gpu_case *cases, size_t n_cases,
                                           const struct ccl_gpu_options *options, GError **error)
 {
-    g_autofree char *scratch = make_scratch(error);
+    g_autofree char *scratch = ccl_scratch_new(error);
     bool ok = n_cases > 0;
 
     if (!scratch)
@@ -106,6 +100,6 @@ struct ccl_gpu_results *ccl_gpu_cases_run(const struct ccl_gpu_case *cases, size
     for (size_t i = 0; ok && i < n_cases; i++)
         ok = ccl_gpu_bundle_add(scratch, &cases[i], error);
     struct ccl_gpu_results *results = ok ? run_into(scratch, scratch, options, error) : NULL;
-    ccl_gpu_files_remove(scratch);
+    ccl_scratch_remove(scratch);
     return results;
 }

@@ -1,6 +1,7 @@
 #include "verifier/runtime/build.h"
 
 #include "embedded_sources.h"
+#include "verifier/scratch/scratch.h"
 
 #include <string.h>
 
@@ -142,9 +143,9 @@ static void explain_failure(const char *log, GError **error)
                     log);
 }
 
-static bool run_compiler(char **command, GError **error)
+static bool run_compiler(char **command, const char *folder, GError **error)
 {
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", true);
+    g_auto(GStrv) environment = ccl_scratch_environment(folder);
     g_autofree char *output = NULL, *errors = NULL;
     int status;
 
@@ -167,6 +168,20 @@ static char *without_macros(const char *macros, const char *source)
     return g_strconcat(undone ? undone : "", source, NULL);
 }
 
+/* nvcc puts them in a shell command, between double quotes. */
+static bool has_plain_names(const char *const *sources, GError **error)
+{
+    for (; *sources; sources++)
+        if (strpbrk(*sources, "$`\"\\")) {
+            g_set_error(
+                error, CCL_TRACE_ERROR, CCL_TRACE_ERROR_BUILD,
+                "%s: nvcc cannot take a path with a dollar sign, a backquote, a double quote or a backslash",
+                *sources);
+            return false;
+        }
+    return true;
+}
+
 bool ccl_trace_build(const struct ccl_trace_job *job, const char *folder, const char *program, GError **error)
 {
     g_autofree char *prelude = g_build_filename(folder, "ccl_prelude.h", NULL);
@@ -180,6 +195,6 @@ bool ccl_trace_build(const struct ccl_trace_job *job, const char *folder, const 
     g_free(recipe.target);
     g_autofree char *header = g_strconcat(prelude_source, macros->str, NULL);
     g_autofree char *source = without_macros(macros->str, properties_source);
-    return g_file_set_contents(prelude, header, -1, error) &&
-           g_file_set_contents(properties, source, -1, error) && run_compiler(command, error);
+    return has_plain_names(job->sources, error) && g_file_set_contents(prelude, header, -1, error) &&
+           g_file_set_contents(properties, source, -1, error) && run_compiler(command, folder, error);
 }

@@ -110,6 +110,15 @@ EXPORT int cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
     return CUDA_OK;
 }
 
+EXPORT int cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
+{
+    if (least)
+        *least = 0;
+    if (greatest)
+        *greatest = 0;
+    return CUDA_OK;
+}
+
 /* By threads alone: registers are not known without compiling for a GPU. */
 EXPORT int cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *n_blocks, const void *kernel UNUSED,
                                                          int n_threads)

@@ -54,6 +54,18 @@ EXPORT int cudaHostGetDevicePointer(void **out, void *host)
     return ccl_runtime_return(*out ? CUDA_OK : CUDA_INVALID_VALUE);
 }
 
+/* For cudaPointerGetAttributes: a cudaMemoryType. Pinned memory passes for managed. */
+EXPORT int ccl_memory_type(const void *pointer)
+{
+    enum { UNREGISTERED = 0, DEVICE = 2, MANAGED = 3 };
+    LOCK_RUNTIME();
+    struct ccl_emu_allocation allocation;
+
+    if (!ccl_emu_device_find(runtime->device, (uintptr_t)pointer, &allocation))
+        return UNREGISTERED;
+    return ccl_emu_address_is_device_only((uintptr_t)pointer) ? DEVICE : MANAGED;
+}
+
 /* Return where the bytes really are, or NULL if they overrun an allocation. */
 static char *resolve(const struct runtime *runtime, const void *pointer, size_t n_bytes)
 {

@@ -29,9 +29,13 @@ __attribute__((destructor)) static void write_results(void)
 }
 
 /* Writing is not safe in a signal handler, but the program is lost anyway; the alarm ends a hang. */
-static void write_results_and_die(int number)
+static void write_results_and_die(int number, siginfo_t *cause, void *context UNUSED)
 {
     alarm(CRASH_WRITE_SECONDS);
+    /* On x86-64 a device address is not even canonical, and the kernel does not pass it on. */
+    if (number == SIGSEGV &&
+        (cause->si_code == SI_KERNEL || ccl_emu_address_is_device_only((uintptr_t)cause->si_addr)))
+        fputs("trace: host code may have used a device pointer; such memory needs cudaMemcpy\n", stderr);
     write_results();
     raise(number);
 }
@@ -39,7 +43,7 @@ static void write_results_and_die(int number)
 __attribute__((constructor)) static void start(void)
 {
     static const int fatal_signals[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTERM};
-    struct sigaction action = {.sa_handler = write_results_and_die, .sa_flags = SA_RESETHAND};
+    struct sigaction action = {.sa_sigaction = write_results_and_die, .sa_flags = SA_RESETHAND | SA_SIGINFO};
 
     the_runtime.device = ccl_emu_device_new();
     the_runtime.results = ccl_emu_results_new();

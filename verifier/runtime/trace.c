@@ -2,13 +2,16 @@
 
 #include "verifier/runtime/build.h"
 #include "verifier/runtime/results_file.h"
+#include "verifier/scratch/scratch.h"
 
-#include <glib/gstdio.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void send_output_to_errors(void *unused G_GNUC_UNUSED)
+/* The program ends with us, and its output goes to our standard error. */
+static void prepare_child(void *unused G_GNUC_UNUSED)
 {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
@@ -25,8 +28,8 @@ static bool run_program(const struct ccl_trace_job *job, const char *program, co
     if (job->arguments)
         g_strv_builder_addv(builder, (const char **)job->arguments);
     g_auto(GStrv) command = g_strv_builder_end(builder);
-    if (!g_spawn_sync(NULL, command, environment, G_SPAWN_CHILD_INHERITS_STDIN, send_output_to_errors, NULL,
-                      NULL, NULL, &status, error))
+    if (!g_spawn_sync(NULL, command, environment, G_SPAWN_CHILD_INHERITS_STDIN, prepare_child, NULL, NULL,
+                      NULL, &status, error))
         return false;
     out->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     out->exit_status = out->signal ? 128 + out->signal : WEXITSTATUS(status);
@@ -34,20 +37,9 @@ static bool run_program(const struct ccl_trace_job *job, const char *program, co
            (out->results = ccl_results_file_read(results, error));
 }
 
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_remove(path);
-    }
-    g_rmdir(folder);
-}
-
 bool ccl_trace_run(const struct ccl_trace_job *job, struct ccl_trace_outcome *out, GError **error)
 {
-    g_autofree char *folder = g_dir_make_tmp("ccl-trace-XXXXXX", error);
+    g_autofree char *folder = ccl_scratch_new(error);
 
     *out = (struct ccl_trace_outcome){0};
     if (!folder)
@@ -55,6 +47,6 @@ bool ccl_trace_run(const struct ccl_trace_job *job, struct ccl_trace_outcome *ou
     g_autofree char *program = g_build_filename(folder, "program", NULL),
                     *results = g_build_filename(folder, "results.json", NULL);
     bool ran = ccl_trace_build(job, folder, program, error) && run_program(job, program, results, out, error);
-    remove_folder(folder);
+    ccl_scratch_remove(folder);
     return ran;
 }

@@ -2,7 +2,7 @@
  * other as they do at home. "#line" gives each its real name back. */
 #include "verifier/verify/nvcc.h"
 #include "analyzer/frontend/includes.h"
-#include <glib/gstdio.h>
+#include "verifier/scratch/scratch.h"
 
 enum { OLDEST_TARGET = 75 };
 
@@ -11,18 +11,6 @@ enum { OLDEST_TARGET = 75 };
 /* Warp functions of older toolkits, which had no mask. Library headers use these names for other things. */
 static const char *const maskless[] = {"__shfl",   "__shfl_up", "__shfl_down", "__shfl_xor",
                                        "__ballot", "__any",     "__all"};
-
-static void remove_tree(const char *path)
-{
-    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
-
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *child = g_build_filename(path, name, NULL);
-
-        remove_tree(child);
-    }
-    g_remove(path);
-}
 
 static bool write_file(const char *folder, const char *name, const char *text, GError **error)
 {
@@ -151,7 +139,7 @@ static void explain_failure(const char *log, GError **error)
 
 static char *run_in(const char *folder, const GPtrArray *command, GError **error)
 {
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", true);
+    g_auto(GStrv) environment = ccl_scratch_environment(folder);
     g_autofree char *output = NULL, *errors = NULL, *path = g_build_filename(folder, "kernels.ptx", NULL);
     char *ptx = NULL;
     int status;
@@ -169,7 +157,7 @@ static char *run_in(const char *folder, const GPtrArray *command, GError **error
 char *ccl_nvcc_compile(const struct ccl_version *version, const GPtrArray *kernels,
                        enum ccl_excerpt_extent extent, enum ccl_build_kind kind, GError **error)
 {
-    g_autofree char *folder = g_dir_make_tmp("cuda-coalesce-lint-XXXXXX", error);
+    g_autofree char *folder = ccl_scratch_new(error);
 
     if (!folder)
         return NULL;
@@ -181,14 +169,14 @@ char *ccl_nvcc_compile(const struct ccl_version *version, const GPtrArray *kerne
             ? run_in(folder, command, error)
             : NULL;
 
-    remove_tree(folder);
+    ccl_scratch_remove(folder);
     return ptx;
 }
 
 char *ccl_nvcc_assemble(const struct ccl_verify_setup *setup, const char *ptx, const char *entry,
                         GError **error)
 {
-    g_autofree char *folder = g_dir_make_tmp("cuda-coalesce-lint-XXXXXX", error), *report = NULL;
+    g_autofree char *folder = ccl_scratch_new(error), *report = NULL;
     g_autofree char *arch = g_strdup_printf("-arch=sm_%d", MAX(setup->arch, OLDEST_TARGET)),
                     *wishes = g_strconcat("--ptxas-options=-v,-e,", entry, NULL);
     const char *command[] = {setup->toolkit->nvcc, "-cubin", arch, wishes, "kernels.ptx", NULL};
@@ -196,13 +184,15 @@ char *ccl_nvcc_assemble(const struct ccl_verify_setup *setup, const char *ptx, c
 
     if (!folder)
         return NULL;
+    g_auto(GStrv) environment = ccl_scratch_environment(folder);
+
     if (write_file(folder, "kernels.ptx", ptx, error) &&
-        g_spawn_sync(folder, (char **)command, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &report,
-                     &status, error) &&
+        g_spawn_sync(folder, (char **)command, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+                     &report, &status, error) &&
         !g_spawn_check_wait_status(status, NULL)) {
         explain_failure(report, error);
         g_clear_pointer(&report, g_free);
     }
-    remove_tree(folder);
+    ccl_scratch_remove(folder);
     return g_steal_pointer(&report);
 }

@@ -1,7 +1,7 @@
 /* Steering launches to the changed code that the usual ones do not run. */
 #include "verifier/verify/check.h"
 
-enum { WIDE_EFFORT = 128, MAX_WIDENED_SIZES = 4 };
+enum { WIDE_EFFORT = 400, MAX_WIDENED_SIZES = 4 };
 
 static void set_not_reached(struct ccl_check *check, struct ccl_emu_location missed, int side)
 {
@@ -18,11 +18,11 @@ static bool is_missing_code(const struct ccl_check *check)
     return ccl_check_is_open(check) && ccl_coverage_first_missed(check->coverage, CCL_NEW).file;
 }
 
-/* Halving a costly launch leaves the upper threads of a large block idle. So one size at a time is held at a
- * quarter of the block, a half and all of it, with the others at 1 and a larger budget. */
+/* Halving a costly launch leaves the upper threads of a large block idle. So one size at a time is held just
+ * past a quarter of the block, past a half, and at all of it, with the others at 1 and a larger budget. */
 static void fill_block(struct ccl_check *check, struct ccl_pairing *pairing)
 {
-    static const int numbers[] = {289, 545, 1024};
+    static const int numbers[] = {257, 513, 1024};
     unsigned n_sizes = MIN(pairing->n_of_role[CCL_ROLE_SIZE], MAX_WIDENED_SIZES);
 
     for (unsigned i = 0; i < G_N_ELEMENTS(numbers) * n_sizes && is_missing_code(check); i++) {
@@ -31,7 +31,8 @@ static void fill_block(struct ccl_check *check, struct ccl_pairing *pairing)
                                     .long_number = numbers[i / n_sizes],
                                     .is_slight = true};
 
-        ccl_check_attempt(check, pairing, recipe, WIDE_EFFORT);
+        if (ccl_check_attempt(check, pairing, recipe, WIDE_EFFORT) == CCL_RESULT_TOO_LARGE)
+            return;
     }
 }
 

@@ -114,6 +114,8 @@ static void each_ending_has_its_exit_status(void **state G_GNUC_UNUSED)
         {"endings.cu -- -DENDING=vanish", 2, "0 analyzed", "nothing was measured"},
         {"endings.cu -- -DENDING=endless", 2, "`spin` was skipped", "step budget"},
         {"endings.cu --format gcc -- -DENDING=stray", 1, "(at /nowhere/generated.cu:1) [runtime-fault]", ""},
+        {"endings.cu --format gcc -- -DENDING=misuse", 1, "it has been freed",
+         "may have used a device pointer"},
         {"absent.cu", 2, "", "absent.cu: trace needs source files, and this is missing"},
         {"", 2, "", "trace needs the source files"},
     };

@@ -19,6 +19,14 @@ int vanish(float *) { _exit(0); }
 int race(float *a) { return reverse<<<1, 64>>>(a), 0; }
 int unsupported(float *a) { return allocate<<<1, 1>>>((void **)a), 0; }
 int endless(float *a) { return spin<<<1, 1>>>(a), 0; }
+int misuse(float *a)
+{
+    float host[64];
+    clear<<<1, 64>>>(host);
+    cudaFree(a);
+    reverse<<<1, 1>>>(a);
+    return *a;
+}
 int succeed(float *) { return 0; }
 
 int stray(float *a);

@@ -87,6 +87,30 @@ static int check_kernels()
     return n_wrong + (total != 3 * 63 * 32);
 }
 
+static int check_volumes()
+{
+    char host[2][3][4], back[2][3][4];
+    cudaPitchedPtr volume;
+    cudaMemcpy3DParms copy = {};
+    cudaPointerAttributes on_device, on_host;
+    int least = 1, greatest = 1, n_wrong = 0;
+    memset(host, 5, sizeof host);
+    cudaMalloc3D(&volume, make_cudaExtent(4, 3, 2));
+    cudaMemset3D(volume, 7, make_cudaExtent(4, 3, 2));
+    copy.srcPtr = make_cudaPitchedPtr(host, 4, 4, 3), copy.dstPtr = volume;
+    copy.dstPos = make_cudaPos(1, 2, 1), copy.extent = make_cudaExtent(2, 1, 1), copy.kind = cudaMemcpyDefault;
+    cudaMemcpy3D(&copy);
+    copy.srcPtr = volume, copy.dstPtr = make_cudaPitchedPtr(back, 4, 4, 3);
+    copy.dstPos = make_cudaPos(0, 0, 0), copy.extent = make_cudaExtent(4, 3, 2);
+    cudaMemcpy3DAsync(&copy);
+    for (int i = 0; i < 24; i++)
+        n_wrong += back[i / 12][i / 4 % 3][i % 4] != (i == 21 || i == 22 ? 5 : 7);
+    cudaPointerGetAttributes(&on_device, volume.ptr);
+    cudaPointerGetAttributes(&on_host, host);
+    cudaDeviceGetStreamPriorityRange(&least, &greatest);
+    return n_wrong + least + greatest + (on_device.type != cudaMemoryTypeDevice) + (on_host.type != cudaMemoryTypeUnregistered);
+}
+
 static bool is_redirected_output(const char *path, const char *wanted)
 {
     char line[100] = "";
@@ -101,6 +125,6 @@ int main(int argc, char **argv)
     if (argc != 2 || !freopen(argv[1], "w", stdout) || cudaGetDeviceProperties(&device, 0) != cudaSuccess)
         return 100;
     int n_wrong = (device.warpSize != 32) + (device.major != 8) + (device.minor != 6) + (twice(4) != 8);
-    n_wrong += check_gather() + check_kernels();
+    n_wrong += check_gather() + check_kernels() + check_volumes();
     return n_wrong + !is_redirected_output(argv[1], "printed  1.50 -7%\n");
 }
