@@ -49,6 +49,16 @@ in_time() {
     [ "$limit" -gt 0 ] && timeout -k 2 "$limit" "$@"
 }
 
+# cuBLAS is looked for in nvcc's toolkit too.
+time_baselines() (
+    LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$(dirname -- "$NVCC")/../lib64
+    export LD_LIBRARY_PATH
+    while read -r kind rows cols; do
+        in_time "$work/runner" baseline "$kind" "$rows" "$cols" </dev/null ||
+            printf '%s\n' "the baseline $kind $rows $cols was skipped" >&2
+    done <"$bundle/baselines" >"$output/baselines"
+)
+
 # profile CASE_ID old|new
 profile() (
     cd "$bundle/cases/$1" && rm -f "$work/report.ncu-rep" &&
@@ -93,7 +103,7 @@ while [ $# -gt 0 ]; do
 done
 
 mkdir -p -- "$output" && output=$(CDPATH='' cd -- "$output" && pwd) || exit 2
-rm -f "$output/results.json" "$output"/counters/*-old.csv "$output"/counters/*-new.csv "$output/counters/ncu.log"
+rm -f "$output/results.json" "$output/baselines" "$output"/counters/*-old.csv "$output"/counters/*-new.csv "$output/counters/ncu.log"
 NVCC=$(find_program "${NVCC:-nvcc}") || fail "nvcc was not found: put it on the PATH or name it in NVCC"
 export NVCC
 work=$(mktemp -d "$output/.work-XXXXXX") || exit 2
@@ -112,6 +122,7 @@ case $status in
 *) exit 2 ;;
 esac
 
+[ ! -f "$bundle/baselines" ] || time_baselines
 if [ $counters = yes ]; then
     if NCU=$(find_program "${NCU:-ncu}"); then
         collect_counters

@@ -85,6 +85,9 @@ static void add_cases(struct batch *batch, struct ccl_check *check)
     batch->timed = ccl_timing_trial_new(check);
     if (batch->timed)
         add_case(batch, batch->timed, true);
+    if (batch->timed && (check->options->bundle || check->options->gpu_results))
+        ccl_verdict_note(check->verdict, "the timed launch spans %" PRId64 " bytes, with %s",
+                         ccl_trial_count_bytes(batch->timed), batch->timed->description->str);
 }
 
 /* Where nothing was emulated, a size may be one that the original cannot take. */

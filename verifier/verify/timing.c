@@ -4,7 +4,7 @@ enum { FIRST_SIZE = 128, LAST_SIZE = 1 << 26, ENOUGH_BYTES = 128 << 20, TOO_MANY
 
 #define TOO_MANY_STEPS 2e10
 
-static int64_t bytes_of(const struct ccl_trial *trial)
+int64_t ccl_trial_count_bytes(const struct ccl_trial *trial)
 {
     int64_t n_bytes = 0;
 
@@ -37,7 +37,7 @@ static struct ccl_trial *measure(struct ccl_check *check, struct ccl_pairing *pa
 
     if (is_sound)
         ccl_trial_note_extents(trial, run);
-    if (!is_sound || !is_launchable(trial) || bytes_of(trial) > TOO_MANY_BYTES ||
+    if (!is_sound || !is_launchable(trial) || ccl_trial_count_bytes(trial) > TOO_MANY_BYTES ||
         ccl_trial_estimate_steps(trial, run) > TOO_MANY_STEPS)
         g_clear_pointer(&trial, ccl_trial_free);
     return trial;
@@ -71,8 +71,8 @@ struct ccl_trial *ccl_timing_trial_new(struct ccl_check *check)
 
     if (!ccl_pairing_is_sized(model->pairing))
         return measure(check, model->pairing, &model->recipe);
-    for (int64_t size = FIRST_SIZE; size <= LAST_SIZE && (!best || bytes_of(best) < ENOUGH_BYTES);
-         size *= 2) {
+    for (int64_t size = FIRST_SIZE;
+         size <= LAST_SIZE && (!best || ccl_trial_count_bytes(best) < ENOUGH_BYTES); size *= 2) {
         for (int i = 0; i < CCL_N_RECIPE_SIZES; i++)
             recipe.sizes[i] = size;
         struct ccl_trial *trial = measure(check, model->pairing, &recipe);

@@ -6,4 +6,7 @@
 /* Grow the sizes until the data is far larger than a GPU's cache, or keep those that the program fixes. The
  * extents come from emulating sampled blocks. NULL if there is no such launch. */
 struct ccl_trial *ccl_timing_trial_new(struct ccl_check *check);
+
+/* From the first byte touched to the last, summed over the buffers. */
+int64_t ccl_trial_count_bytes(const struct ccl_trial *trial);
 #endif

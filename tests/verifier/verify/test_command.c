@@ -189,14 +189,83 @@ static void test_suite_and_results(G_GNUC_UNUSED void **state)
     assert_true(g_spawn_sync(NULL, (char **)runner, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
                              NULL, &wait_status, NULL));
     assert_int_equal(wait_status, 0);
+    g_autofree char *wanted = read_text("suite/baselines");
+
+    assert_string_equal(wanted, "copy 128 1\n");
+    write_text("suite/results/baselines", "copy 128 1 0\n");
     g_autofree char *report = run_suite("", 0);
 
-    assert_matches(report, "*emulated and on a GPU\n*a speedup of*");
+    assert_matches(
+        report,
+        "*emulated and on a GPU\n*a speedup of*of copy*\npair * good * 0% *\npair * restrict * 1.00 *");
     g_autoptr(outcome) other =
         LINT("verify", "pair/good.cu", "pair/good.cu", "--gpu-results", "suite/results/results.json");
 
     assert_status(other, 2);
     assert_string_equal(other->out, "");
+}
+
+static char *output_of(const char *const *command, int status)
+{
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", CCL_DRIVER_DOUBLE_DIR, TRUE);
+    g_autofree char *output = NULL, *errors = NULL;
+    int wait_status;
+
+    assert_true(g_spawn_sync(NULL, (char **)command, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
+                             &errors, &wait_status, NULL));
+    assert_int_equal(WEXITSTATUS(wait_status), status);
+    return g_strconcat(output, errors, NULL);
+}
+
+/* The double of cuBLAS has no sgeam. */
+static void test_baselines(G_GNUC_UNUSED void **state)
+{
+    static const struct {
+        const char *kind, *rows, *cols, *output;
+        int status;
+    } cases[] = {
+        {"copy", "4096", "1", "copy 4096 1 *\n", 0}, {"sgemv", "3", "50", "sgemv 3 50 *\n", 0},
+        {"sgemv", "50", "3", "sgemv 50 3 *\n", 0},   {"dgeam", "3", "50", "dgeam 3 50 *\n", 0},
+        {"dgeam", "50", "3", "dgeam 50 3 *\n", 0},   {"sgeam", "3", "3", "sgeam: cuBLAS is absent*", 2},
+        {"gemm", "3", "3", "*no such baseline*", 2}, {"copy", "-1", "1", "usage:*", 2},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *output = output_of(
+            LIST(CCL_RUNNER, "baseline", cases[i].kind, cases[i].rows, cases[i].cols), cases[i].status);
+
+        assert_matches(output, cases[i].output);
+    }
+}
+
+static void test_table_against_goals(G_GNUC_UNUSED void **state)
+{
+    static const char report[] = "  on the GPU: 8 ms before, 2 ms after, a speedup of 4\n"
+                                 "  note: the timed launch spans 1000 bytes, with rows=10, cols=20, grid 1\n";
+    static const char script[] = CCL_SOURCE_DIR "/scripts/gpu-suite.awk";
+
+    write_text("versions/gemv/fixed/report", report);
+    write_text("versions/transpose/fixed/report", report);
+    write_text("results/baselines", "copy 500 1 1.75\nsgemv 10 20 1.5\n");
+    g_autofree char *table = output_of(LIST("env", "BASELINES=results/baselines", "awk", "-f", script,
+                                            "versions/gemv/fixed/report", "versions/transpose/fixed/report"),
+                                       0);
+
+    assert_matches(
+        table, "*\ngemv * 4.00 * 87% * 75%  90% of cuBLAS: missed\ntranspose * 87% * -  85% of copy: met\n");
+}
+
+/* The signal comes while nvcc is at work. */
+static void test_no_scratch_after_a_signal(G_GNUC_UNUSED void **state)
+{
+    static const char script[] = "mkdir scratch; TMPDIR=$PWD/scratch \"$0\" verify k.cu k.cu & "
+                                 "until ls scratch/*/*/kernels.cu 2>/dev/null; do kill -0 $! || exit 3; "
+                                 "sleep 0.02; done; kill -TERM $!; "
+                                 "for i in $(seq 200); do rmdir scratch && exit; sleep 0.05; done; exit 1";
+
+    write_text("k.cu", FILL("k", OWN " = 1"));
+    g_free(output_of(LIST("sh", "-c", script, CCL_LINTER), 0));
 }
 
 int main(void)
@@ -211,5 +280,8 @@ int main(void)
     add_function(tests, test_timing_size);
     add_function(tests, test_gpu_alone);
     add_function(tests, test_suite_and_results);
+    add_function(tests, test_baselines);
+    add_function(tests, test_table_against_goals);
+    add_function(tests, test_no_scratch_after_a_signal);
     return run_in_scratch_folders(tests);
 }

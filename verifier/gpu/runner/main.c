@@ -1,4 +1,5 @@
 /* ccl-gpu-runner: runs the cases of a bundle through the CUDA driver (docs/gpu.md). Needs only libc. */
+#include "verifier/gpu/runner/baseline.h"
 #include "verifier/gpu/runner/child.h"
 #include "verifier/gpu/runner/driver.h"
 #include "verifier/gpu/runner/trial.h"
@@ -23,7 +24,8 @@ static int usage(void)
 {
     fputs("usage: ccl-gpu-runner probe\n"
           "       ccl-gpu-runner run BUNDLE RESULTS_FILE CASE_TIMEOUT_S BUDGET_S\n"
-          "       ccl-gpu-runner once BUNDLE CASE_ID old|new\n",
+          "       ccl-gpu-runner once BUNDLE CASE_ID old|new\n"
+          "       ccl-gpu-runner baseline copy|sgemv|sgeam|dgeam ROWS COLS\n",
           stderr);
     return CCL_GPU_EXIT_TROUBLE;
 }
@@ -178,6 +180,29 @@ static int once(const char *bundle, const char *id, const char *version)
     return ccl_outcome_is_good(&outcome) ? CCL_GPU_EXIT_PASSED : trouble(id, outcome.message);
 }
 
+/* 0 unless it is a positive int. */
+static int parse_extent(const char *text)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+
+    return !*end && number > 0 && number <= INT_MAX ? (int)number : 0;
+}
+
+static int baseline(const char *kind, int rows, int cols)
+{
+    struct ccl_outcome outcome = {0};
+
+    if (!rows || !cols)
+        return usage();
+    double ms = ccl_baseline_time(kind, rows, cols, &outcome);
+
+    if (!ccl_outcome_is_good(&outcome))
+        return trouble(kind, outcome.message);
+    printf("%s %d %d %g\n", kind, rows, cols, ms);
+    return CCL_GPU_EXIT_PASSED;
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], "probe") == 0)
@@ -186,5 +211,7 @@ int main(int argc, char **argv)
         return run(argv[2], argv[3], argv[4], argv[5]);
     if (argc == 5 && strcmp(argv[1], "once") == 0)
         return once(argv[2], argv[3], argv[4]);
+    if (argc == 5 && strcmp(argv[1], "baseline") == 0)
+        return baseline(argv[2], parse_extent(argv[3]), parse_extent(argv[4]));
     return usage();
 }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { N_WARM_UPS = 3, N_SAMPLES = 11, N_REPEATS = 3 };
+enum { N_REPEATS = 3 };
 
 struct stopwatch {
     ccl_cu_event start, stop;
@@ -28,7 +28,7 @@ static int compare_floats(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static double median(float *values, size_t n_values)
+double ccl_times_median(float *values, size_t n_values)
 {
     qsort(values, n_values, sizeof *values, compare_floats);
     return values[n_values / 2];
@@ -37,16 +37,16 @@ static double median(float *values, size_t n_values)
 /* The versions take turns, so that a drifting clock rate favours neither. */
 static bool time_pair(const struct ccl_kernel *kernels, const struct ccl_driver *driver)
 {
-    float ms[CCL_GPU_N_VERSIONS][N_WARM_UPS + N_SAMPLES];
+    float ms[CCL_GPU_N_VERSIONS][CCL_N_WARM_UPS + CCL_N_SAMPLES];
     struct stopwatch watch;
     bool ok = CCL_DRIVER_CALL(driver, cuEventCreate, &watch.start, CCL_CU_EVENT_DEFAULT) &&
               CCL_DRIVER_CALL(driver, cuEventCreate, &watch.stop, CCL_CU_EVENT_DEFAULT);
 
-    for (int round = 0; round < N_WARM_UPS + N_SAMPLES; round++)
+    for (int round = 0; round < CCL_N_WARM_UPS + CCL_N_SAMPLES; round++)
         for (int version = 0; ok && version < CCL_GPU_N_VERSIONS; version++)
             ok = time_launch(&kernels[version], watch, &ms[version][round]);
     for (int version = 0; ok && version < CCL_GPU_N_VERSIONS; version++)
-        driver->outcome->median_ms[version] = median(ms[version] + N_WARM_UPS, N_SAMPLES);
+        driver->outcome->median_ms[version] = ccl_times_median(ms[version] + CCL_N_WARM_UPS, CCL_N_SAMPLES);
     return ok;
 }
 

@@ -1,7 +1,12 @@
-/* The work on one case. Each function loads the driver, so a process may call only one, once. */
+/* The work on one case. Each ccl_trial function loads the driver, so a process may call only one, once. */
 #ifndef CCL_VERIFIER_GPU_RUNNER_TRIAL_H
 #define CCL_VERIFIER_GPU_RUNNER_TRIAL_H
 #include "verifier/gpu/runner/plan.h"
+
+enum { CCL_N_WARM_UPS = 3, CCL_N_SAMPLES = 11 };
+
+/* Sorts the values. */
+double ccl_times_median(float *values, size_t n_values);
 
 /* Run both versions, then compare and time them as the plan asks. */
 void ccl_trial_run(const struct ccl_plan *plan, struct ccl_outcome *outcome);
