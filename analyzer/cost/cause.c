@@ -1,7 +1,7 @@
 #include "analyzer/cost/cause.h"
 #include <inttypes.h>
 
-enum { MAX_ORIGINS = 200, MAX_NAMED_SIZES = 3 };
+enum { MAX_ORIGINS = 200, MAX_NAMED_SIZES = 3, MAX_DISTANCE_LENGTH = 80 };
 
 /* Two lanes of the example request. */
 struct pair {
@@ -115,12 +115,15 @@ static const char *describe_distance(struct pair *pair, int64_t distance_bytes)
                                             term_distance(pair, term->factor, named));
     uint64_t magnitude = distance_bytes < 0 ? -(uint64_t)distance_bytes : (uint64_t)distance_bytes;
 
-    if (ccl_value_is_number(distance) || distance->n_terms > 3 ||
-        distance->flags & (CCL_HAS_DATA | CCL_HAS_OPAQUE))
+    bool is_spelled = !ccl_value_is_number(distance) && distance->n_terms <= 3 &&
+                      !(distance->flags & (CCL_HAS_DATA | CCL_HAS_OPAQUE));
+
+    if (is_spelled)
+        ccl_value_print(distance, text);
+    if (!is_spelled || text->len > MAX_DISTANCE_LENGTH)
         return ccl_arena_printf(
             ccl_pool_arena(pair->pool), "%s%" PRIu64,
             pair->is_distance_assumed && pair->scenario->has_assumed_pitch ? "an assumed " : "", magnitude);
-    ccl_value_print(distance, text);
     g_string_append_c(text, '`');
     if (!pair->is_distance_assumed)
         g_string_append_printf(text, " = %" PRIu64, magnitude);
@@ -192,12 +195,26 @@ static bool note_name(ccl_value value, void *data)
     return !ccl_value_is_uncomputable(value);
 }
 
-static void append_sizes(const struct ccl_scenario *scenario, GString *text)
+/* Only a few sizes are named, so those that the distance is spelled with go to the front. */
+static void order_sizes(GPtrArray *sizes, GHashTable *names, const char *distance)
+{
+    g_auto(GStrv) words = g_strsplit_set(distance ? distance : "", "` ()", -1);
+
+    for (unsigned i = 0, n_front = 0; i < sizes->len; i++) {
+        const char *name = g_hash_table_lookup(names, sizes->pdata[i]);
+
+        if (name && g_strv_contains((const char *const *)words, name))
+            g_ptr_array_insert(sizes, (int)n_front++, g_ptr_array_steal_index(sizes, i));
+    }
+}
+
+static void append_sizes(const struct ccl_scenario *scenario, const char *distance, GString *text)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     unsigned n_sizes = MIN(scenario->sizes->len, MAX_NAMED_SIZES), n_nameless = 0;
 
     ccl_value_walk(scenario->access->address, CCL_HAS_UNKNOWN, note_name, &(struct naming){scenario, names});
+    order_sizes(scenario->sizes, names, distance);
     for (unsigned i = 0; i < n_sizes; i++) {
         ccl_value size = scenario->sizes->pdata[i];
         const char *name = g_hash_table_lookup(names, size);
@@ -215,13 +232,13 @@ static void append_sizes(const struct ccl_scenario *scenario, GString *text)
     g_string_append(text, n_sizes == 1 ? " is a large multiple of 32" : " are large multiples of 32");
 }
 
-const char *ccl_assumption_describe(const struct ccl_scenario *scenario)
+const char *ccl_assumption_describe(const struct ccl_scenario *scenario, const char *distance)
 {
     g_autoptr(GString) text = g_string_new("");
     ccl_value array = ccl_value_array(scenario->access->address);
 
     if (scenario->sizes->len)
-        append_sizes(scenario, text);
+        append_sizes(scenario, distance, text);
     else if (array && !array->is_aligned && !g_hash_table_contains(scenario->instance->allocations, array))
         g_string_append_printf(text, "the allocation behind `%s` is aligned", array->name);
     else if (scenario->is_assumed && !scenario->caveat)

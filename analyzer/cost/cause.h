@@ -7,5 +7,5 @@
 struct ccl_cause ccl_cause_find(struct ccl_scenario *scenario, const struct ccl_tally *tally);
 
 /* What the scenario assumed, as a clause to follow "assuming"; NULL if nothing worth saying. */
-const char *ccl_assumption_describe(const struct ccl_scenario *scenario);
+const char *ccl_assumption_describe(const struct ccl_scenario *scenario, const char *distance);
 #endif

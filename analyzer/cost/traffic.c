@@ -66,7 +66,7 @@ static void conclude(struct ccl_traffic *traffic, struct ccl_scenario *scenario,
     if (traffic->pattern < CCL_PATTERN_MISALIGNED)
         return;
     traffic->cause = ccl_cause_find(scenario, tally);
-    traffic->assumption = ccl_assumption_describe(scenario);
+    traffic->assumption = ccl_assumption_describe(scenario, traffic->cause.distance);
     if (!traffic->assumption && tally->is_estimate)
         traffic->assumption = "the requests sampled stand for the rest";
     if (traffic->stride.distance_bytes <= CCL_MAX_INTERLEAVED_BYTES &&

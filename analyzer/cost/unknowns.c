@@ -196,7 +196,7 @@ static void note_bounds(struct ccl_unknowns *unknowns, ccl_value condition)
 
     ccl_value_walk(condition, condition->flags & CCL_HAS_UNKNOWN ? CCL_HAS_THREAD : 0, find_chunk,
                    &bounding.chunk);
-    if (bounding.chunk >= MIN_CHUNK)
+    if (bounding.chunk)
         ccl_value_walk(condition, CCL_HAS_UNKNOWN, mark_bounds, &bounding);
 }
 
@@ -238,8 +238,10 @@ static int64_t number_for(const struct ccl_unknowns *unknowns, const struct unkn
         number = ARRAY_SPACING_BYTES * (index + 1);
     else if (unknown->wants_small && !unknown->wants_large)
         number = attempt == CCL_ATTEMPT_ZERO_OFFSETS && !unknown->is_factor ? 0 : SMALL_OFFSET;
-    else if (unknown->chunk && !unknown->is_pitch)
-        number = SIZE_UNIT * (4 + index % N_DISTINCT_SIZES) * unknown->chunk;
+    else if (unknown->chunk >= MIN_CHUNK && !unknown->is_pitch)
+        number = number / unit * SIZE_UNIT * unknown->chunk;
+    else if (unknown->chunk && !unknown->is_in_address)
+        number = number / unit * SIZE_UNIT;
     if (number > unknown->limits.high && unknown->limits.high >= SMALL_OFFSET)
         number = unknown->limits.high / SMALL_OFFSET * SMALL_OFFSET;
     return CLAMP(number, unknown->limits.low, MAX(unknown->limits.low, unknown->limits.high));

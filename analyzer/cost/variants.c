@@ -1,7 +1,7 @@
 #include "analyzer/cost/variants.h"
 #include "analyzer/cost/unknowns.h"
 
-enum { MAX_VARIANTS = 6 };
+enum { MAX_VARIANTS = 16, MAX_CHOICE_DEPTH = 4 };
 
 #define INCREMENT "(^|[._])inc_?[a-z]?$"
 #define WINDOW_STEP "(^|\\.)(stride_?([dhwxy]|height|width)?|s[hw])$"
@@ -37,22 +37,36 @@ static bool is_scaled_by(ccl_value monomial, ccl_value unknown)
                    : ccl_value_is_unknown_unit(monomial) && !(monomial->flags & CCL_HAS_THREAD);
 }
 
+struct strides {
+    ccl_value unknown, piece;
+    bool scales_lanes, has_other_stride, has_known_stride;
+};
+
+static void survey_strides(struct strides *strides, ccl_value address, int depth)
+{
+    for (const struct ccl_term *term = address->terms; term < address->terms + address->n_terms; term++) {
+        ccl_value factor = term->factor;
+
+        if (!(factor->flags & CCL_HAS_INDEX) || factor == strides->piece || ccl_value_is_uncomputable(factor))
+            continue;
+        if (factor->op == CCL_VALUE_SELECT && depth < MAX_CHOICE_DEPTH) {
+            survey_strides(strides, factor->operands[1], depth + 1);
+            survey_strides(strides, factor->operands[2], depth + 1);
+        } else if (is_scaled_by(factor, strides->unknown)) {
+            strides->scales_lanes |= (factor->flags & CCL_HAS_THREAD) != 0;
+        } else {
+            *(is_scaled_by(factor, NULL) ? &strides->has_other_stride : &strides->has_known_stride) = true;
+        }
+    }
+}
+
 /* In "i * s0 + j * s1", one of the strides is most likely 1, and nothing says which. */
 static bool is_tensor_stride(const struct search *search, ccl_value unknown)
 {
-    ccl_value address = search->address;
-    bool scales_lanes = false, has_other_stride = false;
+    struct strides strides = {.unknown = unknown, .piece = search->access->piece};
 
-    for (const struct ccl_term *term = address->terms; term < address->terms + address->n_terms; term++) {
-        if (!(term->factor->flags & CCL_HAS_INDEX) || term->factor == search->access->piece ||
-            ccl_value_is_uncomputable(term->factor))
-            continue;
-        if (!is_scaled_by(term->factor, NULL))
-            return false;
-        scales_lanes |= term->factor->flags & CCL_HAS_THREAD && is_scaled_by(term->factor, unknown);
-        has_other_stride |= !is_scaled_by(term->factor, unknown);
-    }
-    return scales_lanes && has_other_stride;
+    survey_strides(&strides, search->address, 0);
+    return strides.scales_lanes && strides.has_other_stride && !strides.has_known_stride;
 }
 
 static bool is_ruled_out(const struct search *search, struct ccl_variant variant)

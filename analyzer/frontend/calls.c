@@ -122,6 +122,26 @@ static ccl_expr lower_unresolved(struct ccl_lowering *lowering, CXCursor call, c
                                ccl_cursor_span(lowering, call), children.n, operands);
 }
 
+/* An argument for a reference goes by address. */
+static ccl_expr lower_indirect(struct ccl_lowering *lowering, CXCursor call)
+{
+    struct ccl_children children = ccl_cursor_operands(lowering, call);
+    CXType signature = children.n
+                           ? clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(children.at[0])))
+                           : (CXType){0};
+    ccl_expr *operands = CCL_NEW_N(lowering->scratch, ccl_expr, children.n);
+
+    if (clang_getNumArgTypes(signature) + 1 != (int)children.n || !children.n)
+        return lower_unresolved(lowering, call, "an unknown function");
+    operands[0] = ccl_lower_value(lowering, children.at[0]);
+    for (unsigned i = 1; i < children.n; i++)
+        operands[i] = ccl_build_initial(lowering, ccl_lower(lowering, children.at[i]),
+                                        ccl_lower_type(lowering, clang_getArgType(signature, i - 1)));
+    return ccl_build_intrinsic(lowering, CCL_INTRINSIC_EXTERNAL, CCL_INDIRECT_CALL,
+                               ccl_type_of(lowering, call), ccl_cursor_span(lowering, call), children.n,
+                               operands);
+}
+
 /* Copies that the compiler or a library writes move the whole object at once. */
 static ccl_expr lower_plain_copy(struct ccl_lowering *lowering, const struct ccl_call_site *site)
 {
@@ -168,7 +188,7 @@ ccl_expr ccl_lower_call(struct ccl_lowering *lowering, CXCursor call)
     if (!clang_Cursor_isNull(configuration))
         return lower_launch(lowering, call, configuration);
     if (!ccl_cursor_is_function(callee))
-        return lower_unresolved(lowering, call, CCL_INDIRECT_CALL);
+        return lower_indirect(lowering, call);
     if (clang_CXXMethod_isVirtual(callee))
         return lower_unresolved(lowering, call, ccl_cursor_name(lowering, callee));
     if (ccl_cursor_has_child(callee, CXCursor_CUDAGlobalAttr)) /* a launch in a form that we do not know */

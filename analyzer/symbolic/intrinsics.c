@@ -194,7 +194,7 @@ static ccl_value evaluate_allocation(struct ccl_machine *machine, const struct c
     return array;
 }
 
-/* The function that a variable is known to point to, if it takes and gives only values. */
+/* The function that a variable is known to point to, unless it returns a reference. */
 static const struct ccl_function *function_behind(struct ccl_machine *machine, const struct ccl_expr *pointer)
 {
     while (pointer->kind == CCL_EXPR_CAST)
@@ -204,9 +204,6 @@ static const struct ccl_function *function_behind(struct ccl_machine *machine, c
         return NULL;
     const struct ccl_function *function = ccl_value_function(ccl_evaluate(machine, pointer));
 
-    for (unsigned i = 0; function && i < function->n_parameters; i++)
-        if (function->parameters[i]->type->is_reference)
-            return NULL;
     return function && !function->result->is_reference ? function : NULL;
 }
 

@@ -97,6 +97,17 @@ static void check_advice(void **state)
     assert_matches(string_at(run->report, "findings/0/help"), advice->help);
 }
 
+static void the_assumption_names_the_size_between_lanes(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", "__global__ void k(float *a, int w, int h, int d, int apart, int p, int q, int r) {\n"
+                       "    int i = threadIdx.x;\n"
+                       "    a[i % w * apart + i / w * p + i / h * q + i / d * r + blockIdx.x] = 0;\n"
+                       "}\n");
+    g_autoptr(outcome) run = LINT_JSON("k.cu");
+
+    assert_matches(string_at(run->report, "findings/0/assumption"), "`apart`, *");
+}
+
 static void gcc_format_is_one_line_per_finding(void **state G_GNUC_UNUSED)
 {
     write_text("k.cu", STRIDED_KERNEL GATHER);
@@ -205,6 +216,7 @@ int main(void)
     add_function(tests, guessed_template_arguments_are_owned_up_to);
     add_function(tests, inactive_kernels_are_named);
     add_table(tests, advices, check_advice);
+    add_function(tests, the_assumption_names_the_size_between_lanes);
     add_function(tests, gcc_format_is_one_line_per_finding);
     add_function(tests, json_has_the_promised_fields);
     add_table(tests, displays, check_display);

@@ -12,6 +12,7 @@
 #define __align__(n) __attribute__((aligned(n)))
 #include <__clang_cuda_math_forward_declares.h>
 #include <assert.h>
+#include <float.h>
 #include <limits.h>
 #include <math.h>
 #include <stddef.h>

@@ -17,6 +17,7 @@ CCL_BUILTIN_TYPE(gridDim)
 
 #include <__clang_cuda_runtime_wrapper.h>
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 
 #define __CUDACC_VER_MAJOR__ (CUDA_VERSION / 1000)
