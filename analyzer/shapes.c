@@ -116,7 +116,7 @@ static void fit(int block[3], const int known[3], int max_threads)
 
 static struct ccl_shapes infer(const struct ccl_behaviour *behaviour, const int known[3])
 {
-    const bool *reads = behaviour->reads[CCL_THREAD_INDEX];
+    const bool *reads = behaviour->names_thread_axis;
     int axis = reads[2] && known[2] != 1 ? 2 : reads[1] && known[1] != 1,
         max_threads = behaviour->kernel->max_threads;
     struct ccl_shapes shapes = plausible[axis];

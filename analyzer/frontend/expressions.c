@@ -103,7 +103,7 @@ static ccl_expr lower_member(struct ccl_lowering *lowering, CXCursor cursor)
     if (field.kind == CXCursor_VarDecl || field.kind == CXCursor_EnumConstantDecl)
         return lower_name(lowering, cursor);
     if (field.kind != CXCursor_FieldDecl)
-        return lower_unknown(lowering, cursor, "a member");
+        return lower_unknown(lowering, cursor, ccl_cursor_name(lowering, cursor));
     int64_t offset_bytes = MAX(clang_Cursor_getOffsetOfField(field), 0) / 8;
     enum ccl_builtin builtin = operands.n ? builtin_of(lowering, operands.at[0]) : CCL_N_BUILTINS;
 
@@ -365,6 +365,8 @@ static ccl_expr lower_node(struct ccl_lowering *lowering, CXCursor cursor)
         kind == CXCursor_CompoundLiteralExpr ||
         (kind >= CXCursor_CXXStaticCastExpr && kind <= CXCursor_CXXFunctionalCastExpr))
         return lower_cast(lowering, cursor, operands.at[operands.n - 1]);
+    if (kind == CXCursor_CXXNewExpr || kind == CXCursor_CXXDeleteExpr)
+        return lower_unknown(lowering, cursor, kind == CXCursor_CXXNewExpr ? "new" : "delete");
     return lower_unknown(lowering, cursor, "an expression of a kind we do not model");
 }
 

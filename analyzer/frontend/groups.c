@@ -9,7 +9,10 @@ static ccl_expr apply(struct ccl_lowering *lowering, enum ccl_operator op, ccl_e
 
 static ccl_expr axis_of(struct ccl_lowering *lowering, enum ccl_builtin builtin, unsigned axis)
 {
-    return ccl_build_cast(lowering, ccl_build_builtin(lowering, builtin, axis), &ccl_type_long);
+    struct ccl_expr *part = (struct ccl_expr *)ccl_build_builtin(lowering, builtin, axis);
+
+    part->is_in_rank = true;
+    return ccl_build_cast(lowering, part, &ccl_type_long);
 }
 
 static ccl_expr volume(struct ccl_lowering *lowering, enum ccl_builtin extent)

@@ -119,6 +119,7 @@ struct ccl_expr {
         struct {
             enum ccl_builtin builtin;
             unsigned axis;
+            bool is_in_rank; /* a part of a linear number, such as the lane's, which suits any shape */
         };
         struct {
             enum ccl_intrinsic intrinsic;

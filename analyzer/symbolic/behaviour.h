@@ -66,8 +66,9 @@ struct ccl_behaviour {
     struct ccl_pool *pool;
     ccl_value builtins[CCL_N_BUILTINS][3];
     bool reads[CCL_N_BUILTINS][3];
-    bool may_read_any_index; /* in code that we cannot see */
-    GPtrArray *parameters;   /* a symbol for each leaf of each parameter */
+    bool names_thread_axis[3]; /* reads it other than through a rank */
+    bool may_read_any_index;   /* in code that we cannot see */
+    GPtrArray *parameters;     /* a symbol for each leaf of each parameter */
     GPtrArray *accesses, *barriers;
     GHashTable *names; /* value -> the first variable that held it */
     /* Only in a general pool, and only for the kernel's own text: */

@@ -197,6 +197,8 @@ static ccl_value evaluate_builtin(struct ccl_machine *machine, const struct ccl_
     if (!machine->behaviour)
         return ccl_machine_unknown(machine, expr->type, "it has no value on the host", NULL);
     machine->behaviour->reads[expr->builtin][expr->axis] = true;
+    machine->behaviour->names_thread_axis[expr->axis] |=
+        expr->builtin == CCL_THREAD_INDEX && !expr->is_in_rank;
     return machine->behaviour->builtins[expr->builtin][expr->axis];
 }
 
