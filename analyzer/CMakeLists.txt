@@ -3,17 +3,7 @@ pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 
 # The prelude's headers are built into the program.
-file(GLOB headers CONFIGURE_DEPENDS frontend/include/*.cuh)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
-set(entries "")
-foreach(header IN LISTS headers)
-    get_filename_component(name ${header} NAME)
-    file(READ ${header} bytes HEX)
-    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${bytes})
-    string(APPEND entries "    {\"${name}\", \"${bytes}\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT embedded_files.c CONTENT
-    "#include \"analyzer/frontend/parser.h\"\nconst struct ccl_embedded_file ccl_embedded_files[] = {\n@entries@    {0}};\n")
+ccl_embed(embedded_files.c ccl_embedded_files analyzer/frontend/parser.h frontend/include/*.cuh)
 
 file(GLOB sources CONFIGURE_DEPENDS frontend/*.c)
 add_library(ccl_frontend STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 #include "cli/fix.h"
 #include "transforms/search.h"
+#include "verifier/gpu/local.h"
 
 static void show_progress(const char *kernel, const char *transform)
 {
@@ -81,6 +82,12 @@ static void add_fixes(const struct ccl_lint_task *task, const GPtrArray *fixes, 
     json_object_set_new(result, "edits", edits);
 }
 
+static bool can_time(const struct ccl_options *options)
+{
+    return options->bundle || options->gpu_results ||
+           (options->backend != CCL_BACKEND_EMULATOR && ccl_gpu_is_present(NULL));
+}
+
 static GPtrArray *find_fixes(const struct ccl_lint_task *task, const GString *text, GError **error)
 {
     const struct ccl_options *options = task->options;
@@ -94,10 +101,13 @@ static GPtrArray *find_fixes(const struct ccl_lint_task *task, const GString *te
         .transforms = (const char *const *)options->transforms,
         .hidden_rules = options->hidden_rules,
         .permissions = {options->allows_unsafe_fixes, options->assumes_no_alias, (const char *const *)sources,
-                        task->flags->macros},
+                        task->flags->macros, options->tuning, options->transforms != NULL, can_time(options),
+                        0},
         .verification = {.backend = options->backend, .bundle = options->bundle, .gpu_results = results},
         .show_progress = isatty(STDERR_FILENO) ? show_progress : NULL,
     };
+
+    job.permissions.arch = job.input.arch;
     GPtrArray *fixes = results || !options->gpu_results ? ccl_fixes_find(&job, error) : NULL;
 
     if (job.show_progress)
@@ -113,8 +123,10 @@ json_t *ccl_fix_file(void *data)
     g_autoptr(GString) text = ccl_file_read(task->file, &error);
     json_t *result =
         text ? ccl_lint_text(task, text) : json_pack("{so}", "error", ccl_json_text(error->message));
+    bool takes_all = ccl_fix_job_takes_clean_kernels((const char *const *)task->options->transforms);
     g_autoptr(GPtrArray) fixes =
-        task->options->severity < CCL_ERROR && json_array_size(json_object_get(result, "findings"))
+        task->options->severity < CCL_ERROR &&
+                json_array_size(json_object_get(result, takes_all ? "kernels" : "findings"))
             ? find_fixes(task, text, &error)
             : NULL;
 

@@ -7,7 +7,7 @@ enum { MIN_ARCH = 50 };
 
 /* Options as they were typed. */
 struct raw {
-    char *arch, *backend, *block, *format, *severity;
+    char *arch, *backend, *block, *buffering, *format, *severity;
     char **params, **selected, **ignored, **transforms;
 };
 
@@ -107,6 +107,22 @@ static bool take_backend(struct ccl_options *options, const struct raw *raw, GEr
     return backend >= 0;
 }
 
+static bool take_tuning(struct ccl_tuning *tuning, const char *buffering, GError **error)
+{
+    static const char *const schemes[] = {"single", "double", "ring", "ring3", "ring4", NULL};
+    int scheme = buffering ? choose("buffering scheme", buffering, schemes, error) : 0;
+
+    if (buffering && scheme >= 0) {
+        tuning->buffering = MIN(CCL_BUFFERING_SINGLE + scheme, CCL_BUFFERING_RING);
+        tuning->n_buffers = scheme;
+    }
+    if (scheme >= 0 && (tuning->n_loader_warps < 0 || tuning->n_loader_warps >= CCL_WARP_SIZE)) {
+        g_set_error_literal(error, CCL_USAGE_ERROR, 0, "--loader-warps takes a number from 1 to 31");
+        return false;
+    }
+    return scheme >= 0;
+}
+
 static bool take_fixing(struct ccl_options *options, const struct raw *raw, GError **error)
 {
     g_autofree char *joined = raw->transforms ? g_strjoinv(",", raw->transforms) : NULL;
@@ -128,7 +144,7 @@ static bool take_fixing(struct ccl_options *options, const struct raw *raw, GErr
     for (char **name = options->transforms; name && *name; name++)
         if (choose("rewrite", g_strstrip(*name), (const char *const *)names->pdata, error) < 0)
             return false;
-    return true;
+    return take_tuning(&options->tuning, raw->buffering, error);
 }
 
 /* Text is taken as file names are, without conversion. */
@@ -139,6 +155,10 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
         {"diff", 0, 0, G_OPTION_ARG_NONE, &options->wants_diff, "Print them as a diff instead", NULL},
         {"transform", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->transforms,
          "Try only these rewrites, whatever the cost model says", "NAMES"},
+        {"buffering", 0, 0, G_OPTION_ARG_FILENAME, &raw->buffering,
+         "How tiles are buffered: single, double, ring, ring3 or ring4", "SCHEME"},
+        {"loader-warps", 0, 0, G_OPTION_ARG_INT, &options->tuning.n_loader_warps,
+         "The warps that warp-specialize adds to a block", "N"},
         {"unsafe-fixes", 0, 0, G_OPTION_ARG_NONE, &options->allows_unsafe_fixes,
          "Allow rewrites that reorder floating-point sums", NULL},
         {"assume-no-alias", 0, 0, G_OPTION_ARG_NONE, &options->assumes_no_alias,
@@ -229,6 +249,7 @@ bool ccl_options_parse(struct ccl_options *options, char **arguments, GError **e
 
     g_free(raw.arch);
     g_free(raw.backend);
+    g_free(raw.buffering);
     g_free(raw.block);
     g_free(raw.format);
     g_free(raw.severity);

@@ -1,7 +1,7 @@
 /* The command line. */
 #ifndef CCL_CLI_OPTIONS_H
 #define CCL_CLI_OPTIONS_H
-#include "rules/rule.h"
+#include "transforms/subject.h"
 #include "verifier/verify/verify.h"
 
 #define CCL_PROGRAM "cuda-coalesce-lint"
@@ -26,6 +26,7 @@ struct ccl_options {
     char *bundle, *gpu_results;
     gboolean tries_pointers, allows_rounding;
     gboolean wants_fix, wants_diff, allows_unsafe_fixes, assumes_no_alias;
+    struct ccl_tuning tuning;
     char **transforms; /* NULL if not given */
     int n_jobs;
     gboolean is_strict, skips_cache, wants_version;

@@ -47,6 +47,8 @@ static GString *plan_all(const struct search *search, struct ccl_candidate *cand
         candidate->checks_alignment |= plan->checks_alignment;
         candidate->changes_rounding |= plan->changes_rounding;
         candidate->pins_whole_records |= plan->pins_whole_records;
+        candidate->modelled_gain = plan->modelled_gain;
+        candidate->copy_name = g_intern_string(plan->copy_name);
         if (reason)
             refuse(search->candidates, candidate->transform, reason);
         ccl_plan_free(plan);
@@ -125,8 +127,10 @@ static char *objection_to(const struct search *search, struct ccl_candidate *can
     bool must_gain = g_str_equal(candidate->transform->name, "remap-threads") ||
                      g_str_equal(candidate->transform->name, "pad-shared");
 
-    candidate->n_warnings = after->len;
-    candidate->halves_sectors = halves_sectors(before, after);
+    /* Of the schemes of buffering, the occupancy model has chosen, and a note must not overrule it. */
+    candidate->n_warnings =
+        job->transforms && g_str_equal(candidate->transform->name, CCL_WARP_SPECIALIZE) ? 0 : after->len;
+    candidate->halves_sectors = before->len && halves_sectors(before, after);
     if (worse)
         return g_strdup_printf("it would only move the waste to the %s of `%s`",
                                worse->traffic ? worse->ops : "use",
@@ -134,6 +138,23 @@ static char *objection_to(const struct search *search, struct ccl_candidate *can
     if (job->transforms ? must_gain && waste_of(after) >= waste_of(before) : after->len >= before->len)
         return g_strdup("it would remove no warning");
     return NULL;
+}
+
+static struct ccl_draft *swap_names(const struct search *search, const struct ccl_candidate *candidate,
+                                    const GString *text)
+{
+    struct ccl_source source = {.text = text->str, .n_bytes = text->len};
+    struct ccl_edits *edits = ccl_edits_new(ccl_pool_arena(search->subject->pool));
+    const char *names[] = {search->key.name, candidate->copy_name};
+
+    for (struct ccl_tokens tokens = {.rest = ccl_span_of_source(&source)}; ccl_tokens_next(&tokens);)
+        for (int i = 0; i < 2; i++)
+            if (ccl_span_is(tokens.token, names[i]))
+                ccl_edits_replace(edits, tokens.token, names[!i]);
+    g_autoptr(GString) swapped = ccl_edits_apply(edits, &source);
+
+    return ccl_draft_new(search->job, search->draft, search->key.path, swapped,
+                         (const char *const[]){search->key.name, NULL});
 }
 
 static void try_transform(const struct search *search, const struct ccl_transform *transform)
@@ -154,13 +175,13 @@ static void try_transform(const struct search *search, const struct ccl_transfor
                         new && new->errors->len ? (const char *)new->errors->pdata[new->errors->len - 1] : "")
                   : objection_to(search, &candidate);
 
-    if (is_broken)
-        g_debug("%s", text->str);
+    g_log("candidates", G_LOG_LEVEL_DEBUG, "%s:\n%s", transform->name, text->str);
     search->candidates->has_broken_one |= is_broken;
     if (objection) {
         refuse(search->candidates, transform, objection);
         ccl_draft_free(candidate.draft);
     } else {
+        candidate.stand_in = candidate.copy_name ? swap_names(search, &candidate, text) : NULL;
         g_array_append_val(search->candidates->list, candidate);
     }
 }
@@ -196,8 +217,11 @@ static int fewest_warnings_first(gconstpointer left, gconstpointer right)
 {
     const struct ccl_candidate *a = left, *b = right;
 
-    return a->n_warnings != b->n_warnings ? (a->n_warnings > b->n_warnings) - (a->n_warnings < b->n_warnings)
-                                          : (int)(a->transform - b->transform);
+    if (a->n_warnings != b->n_warnings)
+        return a->n_warnings > b->n_warnings ? 1 : -1;
+    if (a->modelled_gain != b->modelled_gain)
+        return a->modelled_gain < b->modelled_gain ? 1 : -1;
+    return (int)(a->transform - b->transform);
 }
 
 static GPtrArray *findings_about_accesses(const struct search *search)
@@ -235,8 +259,10 @@ struct ccl_candidates ccl_candidates_find(const struct ccl_fix_job *job, const s
 
 void ccl_candidates_clear(struct ccl_candidates *candidates)
 {
-    for (unsigned i = 0; i < candidates->list->len; i++)
+    for (unsigned i = 0; i < candidates->list->len; i++) {
         ccl_draft_free(g_array_index(candidates->list, struct ccl_candidate, i).draft);
+        ccl_draft_free(g_array_index(candidates->list, struct ccl_candidate, i).stand_in);
+    }
     g_array_unref(candidates->list);
     g_ptr_array_unref(candidates->reasons);
 }

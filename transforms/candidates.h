@@ -7,13 +7,17 @@
 struct ccl_candidate {
     const struct ccl_transform *transform;
     struct ccl_draft *draft;
-    unsigned n_warnings; /* that are left */
-    bool halves_sectors; /* by the model, at the program's own sizes */
+    /* If the rewrite is a copy beside the kernel: the same draft with their names swapped, to be verified. */
+    const char *copy_name;
+    struct ccl_draft *stand_in;
+    double modelled_gain; /* over plain staging, or 0 */
+    unsigned n_warnings;  /* that are left */
+    bool halves_sectors;  /* by the model, at the program's own sizes */
     bool checks_overlap, checks_alignment, changes_rounding, pins_whole_records;
 };
 
 struct ccl_candidates {
-    GArray *list;          /* struct ccl_candidate: fewest warnings first, then simplest */
+    GArray *list; /* struct ccl_candidate: fewest warnings first, then best by the model, then simplest */
     GPtrArray *reasons;    /* strings: why the others are refused */
     const char *transform; /* that the first reason is about */
     bool has_unseen_launches;

@@ -63,6 +63,16 @@ const char *ccl_plan_name(struct ccl_plan *plan, const char *wanted)
     return g_hash_table_lookup(plan->names, wanted);
 }
 
+const char *ccl_plan_global_name(struct ccl_plan *plan, const char *wanted)
+{
+    return fresh_name(plan, wanted, ALL_TEXT);
+}
+
+const char *ccl_plan_word(struct ccl_plan *plan, const char *wanted)
+{
+    return fresh_name(plan, wanted, MACRO_NAMES);
+}
+
 const char *ccl_plan_stem(struct ccl_plan *plan, const struct ccl_access *access)
 {
     const char *dot = strrchr(access->array, '.');
@@ -167,14 +177,13 @@ static unsigned place_above_kernel(const struct ccl_plan *plan)
     return place;
 }
 
-/* Whether something at "offset" is in a scope and a branch of #if that the kernel is in too. */
-static bool is_visible_from(struct ccl_span kernel, unsigned offset)
+bool ccl_span_sees(struct ccl_span place, unsigned offset)
 {
     int depth = 0, n_conditions = 0;
 
-    for (struct ccl_tokens tokens = {.rest = ccl_span_between(kernel.source, offset, kernel.begin)};
+    for (struct ccl_tokens tokens = {.rest = ccl_span_between(place.source, offset, place.begin)};
          ccl_tokens_next(&tokens);) {
-        const char *text = kernel.source->text + tokens.token.begin;
+        const char *text = place.source->text + tokens.token.begin;
         bool is_directive = ccl_span_is(tokens.previous, "#");
 
         depth += (*text == '{') - (*text == '}');
@@ -194,7 +203,17 @@ static bool is_above_kernel(struct ccl_plan *plan, const char *definition)
     const char *found = g_strrstr_len(kernel.source->text, kernel.begin, definition);
 
     found = found ? found : g_strrstr_len(kernel.source->text, kernel.begin, returns->str);
-    return found && is_visible_from(kernel, found - kernel.source->text);
+    return found && ccl_span_sees(kernel, found - kernel.source->text);
+}
+
+void ccl_plan_insert_above(struct ccl_plan *plan, const char *lines)
+{
+    const struct ccl_source *source = plan->subject->span.source;
+    unsigned place = place_above_kernel(plan);
+    bool starts_line = place <= 3 || source->text[place - 1] == '\n';
+
+    ccl_edits_insert(plan->edits, source, place,
+                     ccl_plan_printf(plan, "%s%s\n", starts_line ? "" : "\n", lines));
 }
 
 const char *ccl_plan_helper(struct ccl_plan *plan, const char *wanted, const char *text)
@@ -214,13 +233,8 @@ const char *ccl_plan_helper(struct ccl_plan *plan, const char *wanted, const cha
     for (int n = 2; is_in_program(plan, name, ALL_TEXT) && !is_above_kernel(plan, expand(plan, name, text));
          n++)
         name = ccl_plan_printf(plan, "%s%d", wanted, n);
-    if (!is_in_program(plan, name, ALL_TEXT)) {
-        unsigned place = place_above_kernel(plan);
-        bool starts_line = place <= 3 || source->text[place - 1] == '\n';
-
-        ccl_edits_insert(plan->edits, source, place,
-                         ccl_plan_printf(plan, "%s%s\n", starts_line ? "" : "\n", expand(plan, name, text)));
-    }
+    if (!is_in_program(plan, name, ALL_TEXT))
+        ccl_plan_insert_above(plan, expand(plan, name, text));
     g_hash_table_insert(plan->names, (gpointer)key, (gpointer)name);
     return name;
 }

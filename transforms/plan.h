@@ -16,6 +16,8 @@ struct ccl_plan {
     const char *refusal;
     bool checks_overlap, checks_alignment; /* at run time */
     bool changes_rounding;
+    double modelled_gain;    /* over plain staging, for a rewrite that competes with it */
+    const char *copy_name;   /* of the kernel that the edits put beside the original, or NULL */
     bool pins_whole_records; /* nvcc can no longer leave out the fields of a copy that make no difference */
 };
 
@@ -70,6 +72,13 @@ int64_t ccl_plan_spare_shared_bytes(const struct ccl_plan *plan);
 /* names.c: a name like "wanted" that collides with no name in the kernel and no macro. Asking again gives the
  * same one. */
 const char *ccl_plan_name(struct ccl_plan *plan, const char *wanted);
+/* The same for file scope; and for a name inside a helper, which only a macro can upset. */
+const char *ccl_plan_global_name(struct ccl_plan *plan, const char *wanted);
+const char *ccl_plan_word(struct ccl_plan *plan, const char *wanted);
+/* Whether something at the earlier "offset" is in a scope and a branch of #if that "place" is in too. */
+bool ccl_span_sees(struct ccl_span place, unsigned offset);
+/* Put whole lines, and an empty one, above the kernel and its comment. */
+void ccl_plan_insert_above(struct ccl_plan *plan, const char *lines);
 /* The access's array as a word to make names from. */
 const char *ccl_plan_stem(struct ccl_plan *plan, const struct ccl_access *access);
 /* Whether the kernel has a variable or a parameter of that name. */

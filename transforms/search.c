@@ -135,15 +135,21 @@ static struct ccl_fix *verify(const struct search *search, struct ccl_verifier *
     options.tries_misalignment = candidate->checks_alignment;
     options.allows_rounding = candidate->changes_rounding;
     options.forbids_gaps = true;
-    options.has_unseen_launches = has_unseen_launches;
+    options.has_unseen_launches = has_unseen_launches && !candidate->stand_in;
     if (job->show_progress)
         job->show_progress(search->key.name, candidate->transform->name);
-    g_autoptr(GPtrArray) verdicts =
-        ccl_verifier_check(verifier, ccl_draft_source(candidate->draft), &options, search->error);
+    g_autoptr(GPtrArray) verdicts = ccl_verifier_check(
+        verifier, ccl_draft_source(candidate->stand_in ? candidate->stand_in : candidate->draft), &options,
+        search->error);
     struct ccl_fix *fix = verdicts ? new_fix(search, candidate->transform->name) : NULL;
 
     if (fix)
         take_verdicts(fix, verdicts);
+    if (fix && candidate->modelled_gain)
+        g_ptr_array_add(
+            fix->notes,
+            g_strdup_printf("chosen for its small grid: a latency model puts it at %.1f times plain staging",
+                            candidate->modelled_gain));
     if (fix && candidate->pins_whole_records && touches_more(verdicts)) {
         g_free(fix->reason);
         fix->reason =
@@ -217,6 +223,11 @@ static void give_reasons(struct search *search, struct ccl_candidates *candidate
     g_ptr_array_add(search->fixes, fix);
 }
 
+bool ccl_fix_job_takes_clean_kernels(const char *const *transforms)
+{
+    return transforms && g_strv_contains(transforms, CCL_WARP_SPECIALIZE);
+}
+
 static void fix_kernel(struct search *search)
 {
     bool is_changed = true;
@@ -225,13 +236,13 @@ static void fix_kernel(struct search *search)
         g_autoptr(GPtrArray) findings = ccl_draft_findings(search->draft, search->job, search->key,
                                                            search->job->transforms ? CCL_NOTE : CCL_WARNING);
 
-        if (!findings->len)
+        if (!findings->len && (n || !ccl_fix_job_takes_clean_kernels(search->job->transforms)))
             return;
         struct ccl_candidates candidates = ccl_candidates_find(search->job, search->draft, search->key);
 
         is_changed = choose(search, &candidates);
-        if (!is_changed && (!n || candidates.has_broken_one))
-            give_reasons(search, &candidates, findings->pdata[0]);
+        if (!is_changed && (!n || candidates.has_broken_one) && (findings->len || candidates.reasons->len))
+            give_reasons(search, &candidates, findings->len ? findings->pdata[0] : NULL);
         ccl_candidates_clear(&candidates);
     }
 }
@@ -246,7 +257,7 @@ static int in_source_order(gconstpointer left, gconstpointer right)
                  : (a->name_span.begin > b->name_span.begin) - (a->name_span.begin < b->name_span.begin);
 }
 
-static GArray *kernels_with_findings(const struct ccl_draft *draft)
+static GArray *kernels_to_fix(const struct ccl_draft *draft, bool takes_all)
 {
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
     GArray *keys = g_array_new(FALSE, FALSE, sizeof(struct ccl_kernel_key));
@@ -254,6 +265,10 @@ static GArray *kernels_with_findings(const struct ccl_draft *draft)
     for (unsigned i = 0; i < draft->report->findings->len; i++)
         g_ptr_array_add(kernels, (gpointer)((const struct ccl_finding *)draft->report->findings->pdata[i])
                                      ->kernel->behaviour->kernel);
+    for (unsigned i = 0; takes_all && i < draft->analysis->kernels->len; i++)
+        g_ptr_array_add(kernels,
+                        (gpointer)((const struct ccl_kernel_facts *)draft->analysis->kernels->pdata[i])
+                            ->behaviour->kernel);
     g_ptr_array_sort(kernels, in_source_order);
     for (unsigned i = 0; i < kernels->len; i++) {
         struct ccl_kernel_key key = ccl_draft_key(draft, kernels->pdata[i]);
@@ -290,7 +305,8 @@ GPtrArray *ccl_fixes_find(const struct ccl_fix_job *job, GError **error)
                             ccl_draft_new(job, NULL, NULL, NULL, job->kernels),
                             .fixes = fixes,
                             .error = &trouble};
-    g_autoptr(GArray) keys = search.draft ? kernels_with_findings(search.draft) : NULL;
+    g_autoptr(GArray) keys =
+        search.draft ? kernels_to_fix(search.draft, ccl_fix_job_takes_clean_kernels(job->transforms)) : NULL;
 
     for (unsigned i = 0; search.draft && !trouble && i < keys->len; i++) {
         struct ccl_draft *previous = search.draft;

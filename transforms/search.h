@@ -31,6 +31,9 @@ struct ccl_fix {
     GString *before, *after; /* the whole of "path"; each fix of a file starts from the one before */
 };
 
+/* Whether those rewrites also apply to kernels with no finding, as to one that is tiled by hand. */
+bool ccl_fix_job_takes_clean_kernels(const char *const *transforms);
+
 /* Return the struct ccl_fix of each kernel that has a warning, in order. NULL means that the job could not be
  * done, as when there is no compiler. */
 GPtrArray *ccl_fixes_find(const struct ccl_fix_job *job, GError **error);

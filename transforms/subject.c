@@ -14,17 +14,20 @@ struct ccl_subject *ccl_subject_new(const struct ccl_analysis *analysis, const s
                                     findings,
                                     ccl_pool_new_general(),
                                     g_ptr_array_new_with_free_func((GDestroyNotify)ccl_behaviour_free),
+                                    NULL,
                                     NULL};
     for (unsigned i = 0; i < kernels->len; i++)
         if (ccl_kernel_is_at(kernels->pdata[i], kernel->name_span))
             g_ptr_array_add(subject->behaviours, ccl_behaviour_new(subject->pool, kernels->pdata[i]));
-    subject->launches = ccl_view_launches(subject);
+    subject->visible_launches = ccl_view_launches(subject);
+    subject->launches =
+        ccl_view_is_complete(subject, subject->visible_launches) ? subject->visible_launches : NULL;
     return subject;
 }
 
 void ccl_subject_free(struct ccl_subject *subject)
 {
-    g_clear_pointer(&subject->launches, g_ptr_array_unref);
+    g_ptr_array_unref(subject->visible_launches);
     g_ptr_array_unref(subject->behaviours);
     g_ptr_array_unref(subject->findings);
     ccl_pool_free(subject->pool);

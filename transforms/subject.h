@@ -4,12 +4,25 @@
 #include "rules/rule.h"
 #include "transforms/steps/tokens.h"
 
+enum ccl_buffering { CCL_BUFFERING_ANY, CCL_BUFFERING_SINGLE, CCL_BUFFERING_DOUBLE, CCL_BUFFERING_RING };
+
+/* What the user has pinned; zeros leave the choice to us. */
+struct ccl_tuning {
+    enum ccl_buffering buffering;
+    int n_buffers; /* of a ring */
+    int n_loader_warps;
+};
+
 struct ccl_permissions {
     bool allows_rounding;  /* --unsafe-fixes */
     bool assumes_no_alias; /* --assume-no-alias */
     /* The sources in the compilation database, NULL-terminated; NULL without one. */
     const char *const *program_sources;
     const GPtrArray *macros; /* "-DNAME=VALUE" */
+    struct ccl_tuning tuning;
+    bool is_asked; /* by --transform, for the rewrite at hand */
+    bool can_time; /* on a GPU, here or through a bundle */
+    int arch;
 };
 
 struct ccl_subject {
@@ -22,7 +35,8 @@ struct ccl_subject {
     /* These hold for any values of the user's constants, and for any caller of a launching function. */
     struct ccl_pool *pool;
     GPtrArray *behaviours; /* one for each instantiation */
-    GPtrArray *launches;   /* NULL unless all are in view */
+    GPtrArray *visible_launches;
+    GPtrArray *launches; /* the same array if those are all, else NULL */
 };
 
 /* Whether a function is the kernel at "name_span", or an instantiation of it. */
@@ -50,8 +64,9 @@ bool ccl_subject_is_aligned(const struct ccl_subject *subject, const struct ccl_
 /* The kernel parameter that holds an array, or NULL. */
 const struct ccl_variable *ccl_subject_parameter(const struct ccl_behaviour *behaviour, ccl_value array);
 
-/* view.c: the launches of "subject", or NULL if there may be others, or is none. */
+/* view.c: the launches of "subject" that this file spells out; and whether there are some, and no others. */
 GPtrArray *ccl_view_launches(const struct ccl_subject *subject);
+bool ccl_view_is_complete(const struct ccl_subject *subject, const GPtrArray *launches);
 
 /* A launch's block as the expressions that it is written with, if they are literals, macros and constants.
  * An axis that is left out is NULL. */

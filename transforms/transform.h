@@ -13,6 +13,8 @@ struct ccl_transform {
     enum ccl_overhead overhead;
 };
 
+#define CCL_WARP_SPECIALIZE "warp-specialize"
+
 /* Simplest first, and ending in a NULL name. */
 extern const struct ccl_transform ccl_transforms[];
 
@@ -29,4 +31,8 @@ bool ccl_plan_stage_rows(struct ccl_plan *plan);
 bool ccl_plan_stage_transpose(struct ccl_plan *plan);
 bool ccl_plan_stage_records(struct ccl_plan *plan);
 bool ccl_plan_warp_per_row(struct ccl_plan *plan);
+bool ccl_plan_stage_in_pipeline(struct ccl_plan *plan);
+bool ccl_plan_loaders_in_ring(struct ccl_plan *plan);
+bool ccl_plan_loaders_in_two_teams(struct ccl_plan *plan);
+bool ccl_plan_loaders_with_one_buffer(struct ccl_plan *plan);
 #endif

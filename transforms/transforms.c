@@ -11,8 +11,12 @@ const struct ccl_transform ccl_transforms[] = {
     {"interleave-loop", ccl_plan_interleave_rows, CCL_ADDS_NOTHING},
     {"vectorize", ccl_plan_vectorize, CCL_ADDS_NOTHING},
     {"stage-shared", ccl_plan_stage_rows, CCL_ADDS_BARRIERS},
+    {"stage-shared", ccl_plan_stage_in_pipeline, CCL_ADDS_BARRIERS},
     {"stage-shared", ccl_plan_stage_transpose, CCL_ADDS_BARRIERS},
     {"stage-shared", ccl_plan_stage_records, CCL_ADDS_BARRIERS},
     {"warp-per-row", ccl_plan_warp_per_row, CCL_ADDS_NOTHING},
+    {CCL_WARP_SPECIALIZE, ccl_plan_loaders_in_ring, CCL_ADDS_BARRIERS},
+    {CCL_WARP_SPECIALIZE, ccl_plan_loaders_in_two_teams, CCL_ADDS_BARRIERS},
+    {CCL_WARP_SPECIALIZE, ccl_plan_loaders_with_one_buffer, CCL_ADDS_BARRIERS},
     {NULL, NULL, CCL_ADDS_NOTHING},
 };

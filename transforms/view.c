@@ -131,13 +131,16 @@ static void add_launches(const struct ccl_subject *subject, const struct ccl_fun
 GPtrArray *ccl_view_launches(const struct ccl_subject *subject)
 {
     GPtrArray *hosts = subject->analysis->program->host_roots;
-    g_autoptr(GPtrArray) launches = g_ptr_array_new();
+    GPtrArray *launches = g_ptr_array_new();
 
     for (unsigned i = 0; i < hosts->len; i++)
         add_launches(subject, hosts->pdata[i], launches);
-    if (!launches->len || !is_only_declared_and_launched(subject, launches) || is_named_elsewhere(subject))
-        return NULL;
-    return g_steal_pointer(&launches);
+    return launches;
+}
+
+bool ccl_view_is_complete(const struct ccl_subject *subject, const GPtrArray *launches)
+{
+    return launches->len && is_only_declared_and_launched(subject, launches) && !is_named_elsewhere(subject);
 }
 
 static void look_for_variable_part(const struct ccl_expr *expr, void *data)

@@ -6,9 +6,6 @@
 #include "analyzer/frontend/includes.h"
 
 /* The files of include/, built into the program. */
-struct ccl_embedded_file {
-    const char *name, *text;
-};
 extern const struct ccl_embedded_file ccl_embedded_files[];
 
 struct ccl_parser;

@@ -13,6 +13,11 @@ struct ccl_source {
     bool is_reported; /* it is the user's to change, so findings may point into it */
 };
 
+/* A file that is built into the program. A list of them ends in a NULL name. */
+struct ccl_embedded_file {
+    const char *name, *text;
+};
+
 struct ccl_span {
     const struct ccl_source *source; /* NULL for code that the compiler made up */
     unsigned begin, end;

@@ -65,14 +65,15 @@ const char *ccl_row_storer(struct ccl_plan *plan)
 
 const char *ccl_row_overlap_test(struct ccl_plan *plan)
 {
-    return ccl_plan_helper(plan, "overlaps",
-                           "// Whether `$count` elements at `$row` share a byte with those from `$first` to "
-                           "`$last`, in either order.\n"
-                           "template <typename $T, typename $U>\n"
-                           "static __device__ __forceinline__ bool $@(const $T *$row, int $count, const $U "
-                           "*$first, const $U *$last)\n"
-                           "{\n"
-                           "\treturn (size_t)$row < (size_t)(($first < $last ? $last : $first) + 1) &&\n"
-                           "\t       (size_t)($first < $last ? $first : $last) < (size_t)($row + $count);\n"
-                           "}\n");
+    return ccl_plan_helper(
+        plan, "overlaps",
+        "// Whether `$count` elements at `$row` share a byte with those from `$first` to "
+        "`$last`, in either order.\n"
+        "template <typename $T, typename $U>\n"
+        "static __device__ __forceinline__ bool $@(const $T *$row, size_t $count, const $U "
+        "*$first, const $U *$last)\n"
+        "{\n"
+        "\treturn (size_t)$row < (size_t)(($first < $last ? $last : $first) + 1) &&\n"
+        "\t       (size_t)($first < $last ? $first : $last) < (size_t)($row + $count);\n"
+        "}\n");
 }

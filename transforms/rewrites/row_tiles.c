@@ -1,5 +1,6 @@
 #include "transforms/rewrites/row_tiles.h"
 #include "transforms/steps/code.h"
+#include "transforms/steps/extents.h"
 
 /* A multiprocessor has about 80 bytes of shared memory for each of its threads, so this leaves over half
  * resident. */
@@ -134,42 +135,6 @@ int ccl_row_tiles_largest_block(const struct ccl_plan *plan)
     return largest;
 }
 
-static bool is_known_above_kernel(struct ccl_plan *plan, struct ccl_span text)
-{
-    GPtrArray *sources = plan->subject->analysis->program->sources;
-    struct ccl_span kernel = plan->subject->span;
-    bool are_known = true;
-
-    for (struct ccl_tokens tokens = {.rest = text}; are_known && ccl_tokens_next(&tokens);) {
-        are_known = !ccl_span_is_word(tokens.token);
-        for (unsigned i = 0; i < sources->len; i++) {
-            const struct ccl_source *source = sources->pdata[i];
-
-            if (source == kernel.source || (i > 0 && kernel.source == sources->pdata[0]))
-                are_known |=
-                    ccl_span_find(
-                        ccl_span_between(source, 0, source == kernel.source ? kernel.begin : source->n_bytes),
-                        ccl_plan_text(plan, tokens.token))
-                        .source != NULL;
-        }
-    }
-    return are_known;
-}
-
-/* Whether a word of the launch may stand for something else in the kernel. */
-static bool has_two_meanings(struct ccl_plan *plan, const struct ccl_function *host, struct ccl_span text)
-{
-    for (struct ccl_tokens tokens = {.rest = text}; ccl_tokens_next(&tokens);) {
-        const char *word = ccl_plan_text(plan, tokens.token);
-
-        if (ccl_span_is_word(tokens.token) &&
-            (ccl_function_declares(host, word) || ccl_plan_declares(plan, word) ||
-             ccl_plan_undefines(plan, word)))
-            return true;
-    }
-    return false;
-}
-
 /* The threads in a block as one launch spells them, if the kernel can use those words; else NULL. */
 static const char *spell_block(struct ccl_plan *plan, const struct ccl_launch *launch, bool *is_flat)
 {
@@ -182,9 +147,7 @@ static const char *spell_block(struct ccl_plan *plan, const struct ccl_launch *l
     for (int axis = 0; axis < 3; axis++) {
         if (!extents[axis])
             continue;
-        if (!is_known_above_kernel(plan, extents[axis]->span) ||
-            has_two_meanings(plan, launch->root, extents[axis]->span) ||
-            !ccl_expr_owns_text(launch->root->body, extents[axis]))
+        if (!ccl_plan_can_spell(plan, launch, extents[axis]))
             return NULL;
         const char *extent = ccl_plan_operand(plan, ccl_plan_text(plan, extents[axis]->span));
 

@@ -1,4 +1,5 @@
 #include "transforms/rewrites/streams.h"
+#include "transforms/steps/paths.h"
 
 static const struct ccl_range empty = {CCL_UNBOUNDED, -CCL_UNBOUNDED};
 
@@ -28,39 +29,18 @@ static bool is_within(struct ccl_range range, int offset)
     return range.low <= offset && offset <= range.high;
 }
 
-/* The step after "from" on the way to "path", or NULL. */
-static const struct ccl_path *step_towards(const struct ccl_path *from, const struct ccl_path *path)
-{
-    while (path && path->outer != from)
-        path = path->outer;
-    return path;
-}
-
-/* Whether every thread that gets to "from" makes such an access, there or in both arms of a branch. */
 static bool is_sure(const struct ccl_plan *plan, const struct ccl_stream *stream, int offset,
                     enum ccl_access_op op, const struct ccl_path *from)
 {
-    g_autoptr(GPtrArray) arms = g_ptr_array_new();
+    g_autoptr(GPtrArray) accesses = g_ptr_array_new();
 
     for (unsigned i = 0; i < stream->accesses->len; i++) {
         const struct ccl_access *access = stream->accesses->pdata[i];
-        const struct ccl_path *arm = step_towards(from, access->path);
 
-        if (access->op != op || ccl_stream_offset(stream, access) != offset)
-            continue;
-        if (access->path == from)
-            return true;
-        if (arm && arm->condition && !g_ptr_array_find(arms, arm, NULL))
-            g_ptr_array_add(arms, (gpointer)arm);
+        if (access->op == op && ccl_stream_offset(stream, access) == offset)
+            g_ptr_array_add(accesses, (gpointer)access);
     }
-    for (unsigned i = 0; i + 1 < arms->len; i++) {
-        const struct ccl_path *arm = arms->pdata[i], *next = arms->pdata[i + 1];
-
-        if (next->condition == ccl_value_not(plan->pool, arm->condition) &&
-            is_sure(plan, stream, offset, op, arm) && is_sure(plan, stream, offset, op, next))
-            return true;
-    }
-    return false;
+    return ccl_path_leads_to_one(plan->pool, from, accesses);
 }
 
 /* Each iteration has to store every element that is written back, and to load or store every one that is
@@ -241,7 +221,8 @@ static const struct ccl_access *find_overlaps(struct ccl_plan *plan, struct ccl_
             overlap.other = is_held(streams, access, &index) ? streams->streams->pdata[index] : NULL;
             if (overlap.other == overlap.stream || !ccl_plan_conflict(plan, overlap.stream->anchor, access))
                 continue;
-            int64_t distance = distance_between(plan, overlap.stream, overlap.other);
+            int64_t distance =
+                streams->hold == CCL_HOLD_A_TILE ? distance_between(plan, overlap.stream, overlap.other) : 0;
 
             if (distance >= CCL_WARP_SIZE + 2 * CCL_MAX_HALO) /* no run reaches that far */
                 continue;
@@ -276,11 +257,13 @@ static bool has_whole_warp(struct ccl_plan *plan, const struct ccl_stmt *loop)
                            ccl_span_position(loop->span).line);
 }
 
-struct ccl_streams *ccl_streams_new(struct ccl_plan *plan, const struct ccl_stmt *loop, const char *count)
+struct ccl_streams *ccl_streams_new(struct ccl_plan *plan, const struct ccl_stmt *loop, const char *count,
+                                    enum ccl_hold hold)
 {
     struct ccl_streams *streams = g_new0(struct ccl_streams, 1);
     g_autoptr(GPtrArray) accesses = ccl_plan_accesses(plan, loop->span);
 
+    streams->hold = hold;
     streams->streams = g_ptr_array_new_with_free_func(free_stream);
     streams->overlaps = g_array_new(FALSE, FALSE, sizeof(struct ccl_overlap));
     if (ccl_loop_read(plan, loop, &streams->loop) &&

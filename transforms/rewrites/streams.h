@@ -26,14 +26,19 @@ struct ccl_overlap {
     const char *first, *last;
 };
 
+/* How far ahead of the iteration, and behind it, memory may be moved. */
+enum ccl_hold { CCL_HOLD_A_TILE, CCL_HOLD_THE_LOOP };
+
 struct ccl_streams {
+    enum ccl_hold hold;
     struct ccl_loop loop;
     GPtrArray *streams; /* rows first */
     GArray *overlaps;
 };
 
 /* NULL, with a refusal, if no reported access of the loop can be held. "count" names the run's length. */
-struct ccl_streams *ccl_streams_new(struct ccl_plan *plan, const struct ccl_stmt *loop, const char *count);
+struct ccl_streams *ccl_streams_new(struct ccl_plan *plan, const struct ccl_stmt *loop, const char *count,
+                                    enum ccl_hold hold);
 void ccl_streams_free(struct ccl_streams *streams);
 
 /* In elements from the anchor. */

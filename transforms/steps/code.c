@@ -119,6 +119,15 @@ void ccl_code_insert_before(struct ccl_code *code, struct ccl_span statement)
                          ccl_plan_printf(code->plan, "%s\n%s", code->text, code->margin));
 }
 
+void ccl_code_replace_loop(struct ccl_code *code, struct ccl_span loop)
+{
+    struct ccl_span whole = pragmas_above(loop);
+
+    ccl_edits_replace(
+        code->plan->edits, whole,
+        ccl_plan_printf(code->plan, "%s%s", whole.begin < loop.begin ? code->margin : "", code->text));
+}
+
 void ccl_code_insert_after(struct ccl_code *code, struct ccl_span statement)
 {
     struct ccl_span whole = ccl_span_of_statement(statement);

@@ -23,6 +23,9 @@ void ccl_code_append(struct ccl_code *code, const char *text, struct ccl_span fr
 void ccl_code_insert_before(struct ccl_code *code, struct ccl_span statement);
 void ccl_code_insert_after(struct ccl_code *code, struct ccl_span statement);
 
+/* Put the lines in place of a loop, and of any "#pragma unroll" above it. */
+void ccl_code_replace_loop(struct ccl_code *code, struct ccl_span loop);
+
 /* Lines for the top, or the bottom, of the kernel. */
 struct ccl_code ccl_code_for_top(struct ccl_plan *plan);
 void ccl_code_insert_at_top(struct ccl_code *code);
