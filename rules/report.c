@@ -49,7 +49,13 @@ struct ccl_finding *ccl_report_add(struct ccl_report *report, enum ccl_severity 
     return finding;
 }
 
-/* A comment at any call on the way silences the access too. */
+bool ccl_report_is_silenced(struct ccl_report *report, const struct ccl_call *call)
+{
+    while (call && !is_suppressed(report, call->span))
+        call = call->caller;
+    return call;
+}
+
 struct ccl_finding *ccl_report_add_access(struct ccl_report *report, enum ccl_severity severity,
                                           const struct ccl_traffic *traffic)
 {
@@ -58,9 +64,8 @@ struct ccl_finding *ccl_report_add_access(struct ccl_report *report, enum ccl_se
     g_autofree char *place = place_of(report, span);
     struct ccl_finding *earlier = g_hash_table_lookup(report->by_place, place);
 
-    for (const struct ccl_call *call = access->call; call; call = call->caller)
-        if (is_suppressed(report, call->span))
-            return NULL;
+    if (ccl_report_is_silenced(report, access->call))
+        return NULL;
     struct ccl_finding *finding = ccl_report_add(
         report, severity, span, ccl_traffic_is_decided(traffic) ? traffic->actual / traffic->ideal : 0);
 
@@ -83,6 +88,8 @@ static void check_kernel(struct ccl_report *report, const struct ccl_rule *rule,
         rule->check_access(report, &g_array_index(kernel->traffic, struct ccl_traffic, i));
     for (unsigned i = 0; rule->check_launch && i < kernel->launches->len; i++)
         rule->check_launch(report, kernel->launches->pdata[i]);
+    if (rule->check_kernel)
+        rule->check_kernel(report);
 }
 
 struct ccl_report *ccl_report_new(const struct ccl_analysis *analysis)

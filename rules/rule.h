@@ -31,9 +31,10 @@ struct ccl_rule {
     enum ccl_severity severity; /* the highest that it gives */
     const char *title, *explanation;
     const char *bad_example, *good_example;
-    /* Either may be NULL. */
+    /* Each may be NULL. */
     void (*check_access)(struct ccl_report *report, const struct ccl_traffic *traffic);
     void (*check_launch)(struct ccl_report *report, const struct ccl_launch *launch);
+    void (*check_kernel)(struct ccl_report *report);
 };
 
 /* NULL-terminated. */
@@ -51,6 +52,8 @@ struct ccl_finding *ccl_report_add(struct ccl_report *report, enum ccl_severity 
                                    struct ccl_span span, double weight);
 struct ccl_finding *ccl_report_add_access(struct ccl_report *report, enum ccl_severity severity,
                                           const struct ccl_traffic *traffic);
+/* Whether a comment at this call, or at one that leads to it, silences the current rule. */
+bool ccl_report_is_silenced(struct ccl_report *report, const struct ccl_call *call);
 
 /* Where an access is reported: where it is written, or else the innermost call in a file of the user's. */
 struct ccl_span ccl_access_reported_span(const struct ccl_access *access, const struct ccl_function *kernel);

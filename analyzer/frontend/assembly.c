@@ -10,10 +10,11 @@ struct assembly {
     unsigned n_operands, n_outputs;
     ccl_expr *results; /* for each output, if known */
     GPtrArray *statements;
+    bool is_unread; /* a macro supplies part of the text, or it holds a jump or a comment */
 };
 
 /* Join the string literals of the template, and count the outputs after them. */
-static char *read_template(const char *text, unsigned *n_outputs)
+static char *read_template(struct assembly *assembly, const char *text)
 {
     GString *template = g_string_new("");
     int n_colons = 0, depth = 1;
@@ -21,18 +22,30 @@ static char *read_template(const char *text, unsigned *n_outputs)
     for (const char *c = strchrnul(text, '('); *c && c[1] && depth && n_colons < 2;) {
         c++;
         if (*c == '"') {
-            *n_outputs += n_colons == 1;
+            assembly->n_outputs += n_colons == 1;
             for (c++; *c && *c != '"'; c++)
                 if (!n_colons)
                     g_string_append_c(template, *c == '\\' && c[1] ? (c++, ' ') : *c);
         } else if (*c == '/' && c[1] == '/') {
             c = strchrnul(c, '\n') - 1;
         } else {
+            assembly->is_unread |= !n_colons && g_ascii_isalpha(*c);
             depth += (*c == '(') - (*c == ')');
             n_colons += *c == ':' && depth == 1;
         }
     }
     return g_string_free(template, FALSE);
+}
+
+static bool has_jump(const char *template)
+{
+    static const char *const jumps[] = {"bra", "brx", "call", "ret", "exit", "trap", NULL};
+    g_auto(GStrv) words = g_strsplit_set(template, " \t;.:{}", -1);
+
+    for (char **word = words; *word; word++)
+        if (g_strv_contains(jumps, *word))
+            return true;
+    return false;
 }
 
 static void emit(struct assembly *assembly, ccl_expr expr)
@@ -150,12 +163,47 @@ static void lower_unknown_accesses(struct assembly *assembly, const char *opcode
     }
 }
 
+/* A literal or "%N"; NULL for anything else, such as a register that the text declares. */
+static ccl_expr number_in(struct assembly *assembly, char *text)
+{
+    bool is_operand = *g_strstrip(text) == '%';
+    char *end;
+    long number = strtol(text + is_operand, &end, 0);
+
+    if (*end || !g_ascii_isdigit(text[is_operand]))
+        return NULL;
+    if (!is_operand)
+        return ccl_build_int(assembly->lowering, &ccl_type_long, number);
+    return number >= assembly->n_outputs && number < assembly->n_operands
+               ? ccl_build_value(assembly->lowering, assembly->operands[number])
+               : NULL;
+}
+
+/* A reduction has its result before the id and the count, and a predicate after them. */
+static void lower_barrier(struct assembly *assembly, const char *opcode, const char *arguments,
+                          bool is_predicated)
+{
+    struct ccl_lowering *lowering = assembly->lowering;
+    g_auto(GStrv) parts = g_strsplit(arguments, ",", -1);
+    int n_before = strstr(opcode, ".red") != NULL, n_numbers = (int)g_strv_length(parts) - 2 * n_before;
+    bool is_read = !is_predicated && !assembly->is_unread && n_numbers >= 1 && n_numbers <= 2;
+    ccl_expr numbers[2] = {NULL};
+
+    for (int i = 0; is_read && i < n_numbers; i++)
+        is_read = (numbers[i] = number_in(assembly, parts[n_before + i]));
+    emit(assembly,
+         ccl_build_intrinsic(lowering, CCL_INTRINSIC_BARRIER, ccl_arena_printf(lowering->arena, "%s", opcode),
+                             &ccl_type_void, assembly->span, is_read ? n_numbers : 0, numbers));
+}
+
 static void lower_instruction(struct assembly *assembly, const char *text)
 {
     struct ccl_lowering *lowering = assembly->lowering;
 
     text += strspn(text, " \t{}");
-    if (*text == '@') { /* a predicate counts as passed */
+    bool is_predicated = *text == '@';
+
+    if (is_predicated) { /* a predicate counts as passed */
         text += strcspn(text, " \t");
         text += strspn(text, " \t");
     }
@@ -167,9 +215,7 @@ static void lower_instruction(struct assembly *assembly, const char *text)
                        g_str_has_prefix(opcode, "atom.") || g_str_has_prefix(opcode, "red.");
 
     if (g_str_has_prefix(opcode, "bar") && !strstr(opcode, ".warp"))
-        emit(assembly, ccl_build_intrinsic(lowering, CCL_INTRINSIC_BARRIER,
-                                           ccl_arena_printf(lowering->arena, "%s", text), &ccl_type_void,
-                                           assembly->span, 0, NULL));
+        lower_barrier(assembly, opcode, arguments, is_predicated);
     else if (special && g_str_has_prefix(opcode, "mov") && operand_in(assembly, arguments) == 0 &&
              assembly->n_outputs)
         assembly->results[0] = special;
@@ -217,9 +263,10 @@ const struct ccl_stmt *ccl_lower_assembly(struct ccl_lowering *lowering, CXCurso
                                 children.n,
                                 0,
                                 CCL_NEW_N(lowering->scratch, ccl_expr, children.n),
-                                g_ptr_array_new()};
+                                g_ptr_array_new(),
+                                false};
     g_autofree char *template =
-        read_template(ccl_location_text(lowering, clang_getCursorLocation(cursor)), &assembly.n_outputs);
+        read_template(&assembly, ccl_location_text(lowering, clang_getCursorLocation(cursor)));
     g_auto(GStrv) instructions = g_strsplit(template, ";", -1);
 
     assembly.n_outputs = MIN(assembly.n_outputs, children.n);
@@ -228,6 +275,10 @@ const struct ccl_stmt *ccl_lower_assembly(struct ccl_lowering *lowering, CXCurso
 
         assembly.operands[i] = i < assembly.n_outputs ? operand : hold(&assembly, operand);
     }
+    assembly.is_unread |= has_jump(template) || strchr(template, '/');
+    if (assembly.is_unread)
+        emit(&assembly, ccl_build_intrinsic(lowering, CCL_INTRINSIC_PER_THREAD, CCL_UNREAD_ASSEMBLY,
+                                            &ccl_type_void, assembly.span, 0, NULL));
     for (char **instruction = instructions; *instruction; instruction++)
         lower_instruction(&assembly, *instruction);
     write_outputs(&assembly);

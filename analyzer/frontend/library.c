@@ -304,6 +304,7 @@ static const struct model {
     {"memcpy_async", 4, as_async_copy, CCL_INTRINSIC_COPY},
     {"__mbarrier_*", 0, as_intrinsic, CCL_INTRINSIC_PER_THREAD},
     {"__syncthreads*", 0, as_intrinsic, CCL_INTRINSIC_BARRIER},
+    {"__barrier_sync*", 1, as_intrinsic, CCL_INTRINSIC_BARRIER},
     {"__ballot*", 0, as_intrinsic, CCL_INTRINSIC_PER_WARP},
     {"__all*", 0, as_intrinsic, CCL_INTRINSIC_PER_WARP},
     {"__any*", 0, as_intrinsic, CCL_INTRINSIC_PER_WARP},

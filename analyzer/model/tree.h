@@ -48,7 +48,7 @@ enum ccl_intrinsic {
     CCL_INTRINSIC_FETCH,      /* reads a texture or a surface */
     CCL_INTRINSIC_SHUFFLE,    /* (value, source lane, width); the width is not a number unless lanes ask for a
                                  lane */
-    CCL_INTRINSIC_BARRIER,
+    CCL_INTRINSIC_BARRIER,  /* a function's arguments; or PTX's (id, perhaps a count), if those can be read */
     CCL_INTRINSIC_ATOMIC,   /* (place, operands...) */
     CCL_INTRINSIC_COPY,     /* (to, from, bytes) */
     CCL_INTRINSIC_ALLOCATE, /* gives a fresh aligned allocation; (bytes) */
@@ -58,6 +58,8 @@ enum ccl_intrinsic {
 
 /* The name of an external intrinsic whose operands are a pointer to a function and its arguments. */
 #define CCL_INDIRECT_CALL "a function pointer"
+/* The name of a per-thread intrinsic that stands for inline PTX whose text or jumps we cannot follow. */
+#define CCL_UNREAD_ASSEMBLY "unread asm"
 
 enum ccl_expr_kind {
     /* Places, which have an address. */

@@ -75,6 +75,7 @@ struct ccl_behaviour *ccl_behaviour_new(struct ccl_pool *pool, const struct ccl_
     behaviour->parameters = g_ptr_array_new();
     behaviour->accesses = g_ptr_array_new();
     behaviour->barriers = g_ptr_array_new();
+    behaviour->barrier_loops = g_ptr_array_new();
     behaviour->names = g_hash_table_new(NULL, NULL);
     behaviour->values = ccl_pool_is_general(pool) ? g_hash_table_new(NULL, NULL) : NULL;
     behaviour->iterations = ccl_pool_is_general(pool) ? g_hash_table_new(NULL, NULL) : NULL;
@@ -85,6 +86,7 @@ struct ccl_behaviour *ccl_behaviour_new(struct ccl_pool *pool, const struct ccl_
     machine.error = kernel->error;
     run_on_unknowns(&machine, kernel);
     behaviour->error = machine.error;
+    behaviour->has_loose_jump |= machine.obstacle != NULL;
     machine_clear(&machine);
     return behaviour;
 }
@@ -96,6 +98,7 @@ void ccl_behaviour_free(struct ccl_behaviour *behaviour)
     g_ptr_array_unref(behaviour->parameters);
     g_ptr_array_unref(behaviour->accesses);
     g_ptr_array_unref(behaviour->barriers);
+    g_ptr_array_unref(behaviour->barrier_loops);
     g_hash_table_unref(behaviour->names);
     g_clear_pointer(&behaviour->values, g_hash_table_unref);
     g_clear_pointer(&behaviour->iterations, g_hash_table_unref);

@@ -50,6 +50,14 @@ struct ccl_barrier {
     const struct ccl_expr *expr;
     const struct ccl_path *path;
     const struct ccl_call *call;
+    ccl_value operands[2]; /* the first two of the call's; NULL where it has fewer */
+};
+
+/* A loop around the barriers from "first" up to "end". */
+struct ccl_barrier_loop {
+    ccl_value counter;
+    unsigned first, end;
+    const struct ccl_path *onward; /* of the threads that finish an iteration; NULL if none does */
 };
 
 /* An arbitrary iteration of a loop. */
@@ -70,7 +78,10 @@ struct ccl_behaviour {
     bool may_read_any_index;   /* in code that we cannot see */
     GPtrArray *parameters;     /* a symbol for each leaf of each parameter */
     GPtrArray *accesses, *barriers;
-    GHashTable *names; /* value -> the first variable that held it */
+    GPtrArray *barrier_loops; /* each after those inside it */
+    bool has_loose_jump;      /* a goto or a nested case label, which paths do not account for */
+    bool may_spin;            /* some loop ends on values that we cannot compute */
+    GHashTable *names;        /* value -> the first variable that held it */
     /* Only in a general pool, and only for the kernel's own text: */
     GHashTable *values;     /* expression -> value */
     GHashTable *iterations; /* loop -> struct ccl_iteration */

@@ -175,9 +175,11 @@ static ccl_value evaluate_shuffle(struct ccl_machine *machine, const struct ccl_
 
 static ccl_value evaluate_barrier(struct ccl_machine *machine, const struct ccl_expr *call)
 {
-    struct ccl_barrier barrier = {call, machine->path, machine->call};
+    struct ccl_barrier barrier = {.expr = call, .call = machine->call};
 
-    digest_operands(machine, call, 0);
+    for (unsigned i = 0; i < MIN(call->n_operands, G_N_ELEMENTS(barrier.operands)); i++)
+        barrier.operands[i] = ccl_evaluate(machine, call->operands[i]);
+    barrier.path = machine->path;
     g_hash_table_remove_all(machine->loaded);
     if (machine->behaviour && !machine->n_mutes && !machine->is_dead)
         g_ptr_array_add(machine->behaviour->barriers,

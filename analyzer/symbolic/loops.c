@@ -319,10 +319,25 @@ static void record_iteration(const struct loop *loop)
     g_hash_table_insert(machine->behaviour->iterations, (gpointer)loop->stmt, iteration);
 }
 
+/* At the end of the iteration, before which there were "first" barriers. */
+static void record_synchronization(const struct loop *loop, unsigned first)
+{
+    struct ccl_machine *machine = loop->machine;
+    struct ccl_behaviour *behaviour = machine->behaviour;
+    struct ccl_barrier_loop around = {loop->counter, first, behaviour->barriers->len,
+                                      machine->is_dead ? NULL : machine->path};
+    unsigned flags = loop->condition->flags | (loop->exits ? loop->exits->flags : 0);
+
+    behaviour->may_spin |= loop->is_left || flags & (CCL_HAS_DATA | CCL_HAS_OPAQUE);
+    if (around.end > first)
+        g_ptr_array_add(behaviour->barrier_loops, ccl_arena_copy(machine->arena, &around, sizeof around));
+}
+
 static void run_generic_iteration(struct loop *loop)
 {
     struct ccl_machine *machine = loop->machine;
     ccl_value is_first = ccl_value_less(machine->pool, loop->counter, ccl_number(machine, 1));
+    unsigned n_barriers = machine->behaviour ? machine->behaviour->barriers->len : 0;
     struct ccl_fork fork;
 
     ccl_fork_open(machine, &fork);
@@ -345,6 +360,8 @@ static void run_generic_iteration(struct loop *loop)
     machine->n_loops--;
     if (loop->stmt->runs_body_first && !machine->is_dead)
         test(loop);
+    if (machine->behaviour && !machine->n_mutes)
+        record_synchronization(loop, n_barriers);
     ccl_fork_discard(machine);
 }
 

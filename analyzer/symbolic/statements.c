@@ -110,6 +110,8 @@ static void run_return(struct ccl_machine *machine, const struct ccl_stmt *stmt)
 static void run_goto(struct ccl_machine *machine, const struct ccl_stmt *stmt)
 {
     g_hash_table_add(machine->frame->labels, (gpointer)stmt->label);
+    if (machine->behaviour)
+        machine->behaviour->has_loose_jump = true;
     ccl_fork_jump(machine, machine->frame->on_return);
 }
 

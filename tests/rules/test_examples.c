@@ -21,7 +21,7 @@ static void check_examples(void **state)
 
     assert_status(page, 0);
     assert_non_null(strstr(page->out, rule->explanation));
-    if (!rule->check_access && !rule->check_launch)
+    if (!rule->check_access && !rule->check_launch && !rule->check_kernel)
         return; /* Only running the code shows what such a rule finds. */
     g_autoptr(outcome) bad = lint_example(page->out, "\nBad:\n", "\nGood:\n");
     g_autoptr(outcome) good = lint_example(page->out, "\nGood:\n", NULL);

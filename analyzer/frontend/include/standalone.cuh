@@ -72,6 +72,7 @@ extern "C" __device__ void __assert_fail(const char *, const char *, unsigned, c
 __device__ void *memcpy(void *, const void *, size_t);
 __device__ void __threadfence(), __threadfence_block(), __threadfence_system(), __syncwarp(unsigned = ~0u);
 __device__ int __syncthreads_count(int), __syncthreads_and(int), __syncthreads_or(int);
+__device__ void __barrier_sync(unsigned), __barrier_sync_count(unsigned, unsigned);
 __device__ unsigned __activemask(), __ballot_sync(unsigned, int), __brev(unsigned);
 __device__ unsigned __umul24(unsigned, unsigned), __umulhi(unsigned, unsigned), __float_as_uint(float);
 __device__ int __all_sync(unsigned, int), __any_sync(unsigned, int), __popc(unsigned), __popcll(unsigned long long);
