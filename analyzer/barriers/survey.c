@@ -39,7 +39,7 @@ bool ccl_barriers_are_plain(const struct ccl_behaviour *behaviour)
     for (unsigned i = 0; i < behaviour->barrier_loops->len; i++) {
         const struct ccl_barrier_loop *loop = behaviour->barrier_loops->pdata[i];
 
-        if (loop->onward && thread_guard(loop->onward) != guard)
+        if (loop->can_finish && thread_guard(loop->onward) != guard)
             return false;
     }
     return true;

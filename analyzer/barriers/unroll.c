@@ -148,9 +148,11 @@ static void run_barrier(struct unroller *unroller, unsigned position, uint32_t l
     bool is_known = form.is_read && read_operand(unroller, form.id, lanes, &use.id) &&
                     read_operand(unroller, form.count, lanes, &use.count) && (use.count || !form.count);
     bool is_like_syncthreads = form.is_aligned && !form.count;
+    /* An arrival at too large a count harms only those that wait for it. */
+    int n_threads = form.waits ? unroller->n_threads : CCL_MAX_WARPS * CCL_WARP_SIZE;
     struct ccl_misuse found;
 
-    if (is_known && ccl_operands_are_wrong(use.id, use.count, unroller->n_threads, &found))
+    if (is_known && ccl_operands_are_wrong(use.id, use.count, n_threads, &found))
         note_wrong(unroller, &use, &found);
     else if (!is_known || (unroller->is_partial && !use.id && !is_like_syncthreads))
         stop_following(unroller, lanes, CCL_WARP_IS_LOST);
@@ -167,12 +169,22 @@ static int loop_at(const struct ccl_behaviour *behaviour, unsigned position, int
     return n_loops;
 }
 
+/* Where the paths are wrong about this iteration, as they take no counter to wrap. */
+static uint32_t wrapping_lanes(struct unroller *unroller, const struct ccl_barrier_loop *loop)
+{
+    struct ccl_truth ideal = ccl_valuation_test(unroller->valuation, loop->condition),
+                     exact = ccl_valuation_test(unroller->valuation, loop->exact_condition);
+
+    return (ideal.holds & ~exact.holds) | (ideal.fails & ~exact.fails);
+}
+
 static void run_range(struct unroller *unroller, unsigned first, unsigned end, int n_loops, uint32_t lanes);
 
 static unsigned run_loop(struct unroller *unroller, int index, uint32_t lanes)
 {
     const struct ccl_barrier_loop *loop = unroller->behaviour->barrier_loops->pdata[index];
 
+    lanes = take_path(unroller, loop->entry, lanes);
     for (int64_t iteration = 0; lanes; iteration++) {
         if (++unroller->n_iterations > MAX_ITERATIONS ||
             ccl_valuation_work(unroller->valuation) > CCL_MAX_BARRIER_WORK) {
@@ -180,8 +192,9 @@ static unsigned run_loop(struct unroller *unroller, int index, uint32_t lanes)
             break;
         }
         ccl_valuation_bind_number(unroller->valuation, loop->counter, iteration);
+        stop_following(unroller, lanes & wrapping_lanes(unroller, loop), CCL_WARP_IS_LOST);
         run_range(unroller, loop->first, loop->end, index, lanes);
-        lanes = loop->onward ? take_path(unroller, loop->onward, lanes) : 0;
+        lanes = loop->can_finish ? take_path(unroller, loop->onward, lanes) : 0;
     }
     return loop->end;
 }

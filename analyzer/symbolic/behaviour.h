@@ -57,7 +57,9 @@ struct ccl_barrier {
 struct ccl_barrier_loop {
     ccl_value counter;
     unsigned first, end;
-    const struct ccl_path *onward; /* of the threads that finish an iteration; NULL if none does */
+    const struct ccl_path *entry, *onward; /* of the threads that start it; and that finish an iteration */
+    bool can_finish;                       /* else no thread does */
+    ccl_value condition, exact_condition;  /* as the paths have it; and with unsigned values wrapping */
 };
 
 /* An arbitrary iteration of a loop. */

@@ -12,6 +12,7 @@ struct loop {
     GHashTable *by_slot; /* slot + 1 -> recurrence */
     ccl_value counter;
     ccl_value condition;  /* of going on, in terms of placeholders and then of the counter */
+    ccl_value probed;     /* the former of those */
     ccl_value exits;      /* what the breaks depend on, or NULL without any */
     GHashTable *at_break; /* recurrence -> what its value at a break depends on */
     bool is_left;         /* by a return */
@@ -249,6 +250,7 @@ static void solve(struct loop *loop)
     gpointer value;
 
     closed.drops_wraps = true;
+    loop->probed = loop->condition;
     loop->condition = as_bound(loop, ccl_substitute(&closed, loop->condition));
     if (loop->exits)
         loop->exits = ccl_substitute(&closed, loop->exits);
@@ -324,13 +326,23 @@ static void record_synchronization(const struct loop *loop, unsigned first)
 {
     struct ccl_machine *machine = loop->machine;
     struct ccl_behaviour *behaviour = machine->behaviour;
-    struct ccl_barrier_loop around = {loop->counter, first, behaviour->barriers->len,
-                                      machine->is_dead ? NULL : machine->path};
     unsigned flags = loop->condition->flags | (loop->exits ? loop->exits->flags : 0);
 
     behaviour->may_spin |= loop->is_left || flags & (CCL_HAS_DATA | CCL_HAS_OPAQUE);
-    if (around.end > first)
-        g_ptr_array_add(behaviour->barrier_loops, ccl_arena_copy(machine->arena, &around, sizeof around));
+    if (behaviour->barriers->len == first)
+        return;
+    struct ccl_substitution closed = ccl_recurrences_substitution(machine, loop->recurrences);
+    struct ccl_barrier_loop around = {loop->counter,
+                                      first,
+                                      behaviour->barriers->len,
+                                      machine->fork->path,
+                                      machine->path,
+                                      !machine->is_dead,
+                                      loop->condition,
+                                      ccl_substitute(&closed, loop->probed)};
+
+    g_ptr_array_add(behaviour->barrier_loops, ccl_arena_copy(machine->arena, &around, sizeof around));
+    ccl_substitution_clear(&closed);
 }
 
 static void run_generic_iteration(struct loop *loop)

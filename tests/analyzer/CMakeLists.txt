@@ -5,3 +5,6 @@ target_link_libraries(ccl_test_kernels PUBLIC ccl_frontend ccl_test_support)
 foreach(name random_costs random_relations launches)
     ccl_add_linter_test(test_${name} SOURCES test_${name}.c LIBRARIES ccl_test_kernels)
 endforeach()
+ccl_add_linter_test(test_random_barriers
+    SOURCES test_random_barriers.c random_barriers.c ../verifier/emulator/harness.c
+    LIBRARIES ccl_test_kernels ccl_emulator NEEDS_TOOLKIT)
