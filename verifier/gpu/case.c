@@ -43,16 +43,26 @@ static size_t measure_private_scope(const char *text)
     return MIN(length, strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"));
 }
 
+/* Return the length of the file name or the debugging section that a line begins, or 0. The latter spells out
+ * those scopes in numbers, for each function that was inlined. */
+static size_t measure_debug_lines(const char *line)
+{
+    const char *word = line + strspn(line, " \t");
+
+    if (strncmp(word, ".file", strlen(".file")) == 0)
+        return strcspn(line, "\n");
+    return strncmp(word, ".section\t.debug_", strlen(".section\t.debug_")) == 0 ? strcspn(line, "}") : 0;
+}
+
 /* Hash "text" and its terminator, less what changes when one source is compiled twice. */
 static void hash_text(GChecksum *hash, const char *text)
 {
     g_autoptr(GString) kept = g_string_new(NULL);
 
     for (const char *at = text; *at;) {
-        bool is_file_line =
-            (at == text || at[-1] == '\n') && strncmp(at + strspn(at, " \t"), ".file", strlen(".file")) == 0;
-        size_t n_skipped = is_file_line ? strcspn(at, "\n") : measure_private_scope(at);
+        size_t n_skipped = at == text || at[-1] == '\n' ? measure_debug_lines(at) : 0;
 
+        n_skipped = n_skipped ? n_skipped : measure_private_scope(at);
         g_string_append_c(kept, n_skipped ? '?' : *at);
         at += MAX(n_skipped, 1);
     }

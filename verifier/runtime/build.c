@@ -168,15 +168,15 @@ static char *without_macros(const char *macros, const char *source)
     return g_strconcat(undone ? undone : "", source, NULL);
 }
 
-/* nvcc puts them in a shell command, between double quotes. */
+/* nvcc puts them in a shell command, between double quotes, and their last parts in lists. */
 static bool has_plain_names(const char *const *sources, GError **error)
 {
     for (; *sources; sources++)
-        if (strpbrk(*sources, "$`\"\\")) {
-            g_set_error(
-                error, CCL_TRACE_ERROR, CCL_TRACE_ERROR_BUILD,
-                "%s: nvcc cannot take a path with a dollar sign, a backquote, a double quote or a backslash",
-                *sources);
+        if (strpbrk(*sources, "$`\"\\") || strchr(basename(*sources), ',')) {
+            g_set_error(error, CCL_TRACE_ERROR, CCL_TRACE_ERROR_BUILD,
+                        "%s: nvcc cannot take a path with a dollar sign, a backquote, a double quote or a "
+                        "backslash, nor a file name with a comma",
+                        *sources);
             return false;
         }
     return true;

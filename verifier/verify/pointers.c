@@ -8,15 +8,22 @@ static const struct ccl_trial_buffer *buffer_at(const struct ccl_trial *trial, u
     return &g_array_index(trial->buffers, struct ccl_trial_buffer, index);
 }
 
-/* Overlap matters only where one of the two is written, and makes sense only between data of one type. */
-static bool may_overlap(const struct ccl_trial_buffer *a, const struct ccl_trial_buffer *b)
+static const struct ccl_type *first_scalar(const struct ccl_type *type)
 {
-    return (a->is_written || b->is_written) && !a->is_restrict && !b->is_restrict && !a->holds_indices &&
-           !b->holds_indices && a->element->kind == b->element->kind &&
-           a->element->size_bytes == b->element->size_bytes;
+    return type->n_leaves ? type->leaves->type : type;
 }
 
-static void add_overlaps(GArray *changes, const struct ccl_trial *trial)
+/* Overlap matters only where one of the two is written, and makes sense only between scalars of one type. A
+ * check on addresses takes no heed of types, so a probe for its fallback takes none either. */
+static bool may_overlap(const struct ccl_trial_buffer *a, const struct ccl_trial_buffer *b, bool is_probing)
+{
+    const struct ccl_type *x = first_scalar(a->element), *y = first_scalar(b->element);
+
+    return (a->is_written || b->is_written) && !a->is_restrict && !b->is_restrict && !a->holds_indices &&
+           !b->holds_indices && (is_probing || (x->kind == y->kind && x->size_bytes == y->size_bytes));
+}
+
+static void add_overlaps(GArray *changes, const struct ccl_trial *trial, bool is_probing)
 {
     for (int n_elements = 0; n_elements <= 4; n_elements += n_elements ? 3 : 1)
         for (unsigned a = 0; a < trial->buffers->len; a++)
@@ -24,7 +31,7 @@ static void add_overlaps(GArray *changes, const struct ccl_trial *trial)
                 struct ccl_pointer_change change = {CCL_POINTERS_OVERLAPPING, a, b,
                                                     n_elements * buffer_at(trial, a)->element->size_bytes};
 
-                if (a != b && may_overlap(buffer_at(trial, a), buffer_at(trial, b)))
+                if (a != b && may_overlap(buffer_at(trial, a), buffer_at(trial, b), is_probing))
                     g_array_append_val(changes, change);
             }
 }
@@ -63,7 +70,7 @@ void ccl_check_pointers(struct ccl_check *check, bool tries_overlap, bool tries_
     if (trial && tries_misalignment)
         add_misalignments(changes, trial);
     if (trial && tries_overlap)
-        add_overlaps(changes, trial);
+        add_overlaps(changes, trial, check->is_probing);
     for (unsigned i = 0; i < MIN(changes->len, MAX_CHANGES) && ccl_check_is_open(check); i++) {
         struct ccl_recipe recipe = trial->recipe, lone = {.sizes = {1, 1, 1, 1}, .is_slight = true};
 

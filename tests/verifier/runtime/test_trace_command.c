@@ -1,5 +1,6 @@
 /* The trace command, as a user runs it. */
 #include <glib.h>
+#include <glib/gstdio.h>
 #include <jansson.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -131,9 +132,28 @@ static void each_ending_has_its_exit_status(void **state G_GNUC_UNUSED)
     }
 }
 
+static void names_that_nvcc_would_mangle_are_refused(void **state G_GNUC_UNUSED)
+{
+    static const char *const templates[] = {"a$bXXXXXX.cu", "a,bXXXXXX.cu"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(templates); i++) {
+        g_autofree char *path = NULL;
+
+        g_close(g_file_open_tmp(templates[i], &path, NULL), NULL);
+        struct run run = trace(path);
+
+        g_remove(path);
+        expect_in(run.errors, "nvcc cannot take a path");
+        assert_int_equal(run.status, 2);
+        g_free(run.output);
+        g_free(run.errors);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(costs_are_reported_in_the_users_terms),
+                                       cmocka_unit_test(names_that_nvcc_would_mangle_are_refused),
                                        cmocka_unit_test(each_ending_has_its_exit_status)};
 
     g_setenv("CCL_TRACE_MAX_STEPS", "100000", TRUE);

@@ -181,7 +181,8 @@ static void test_suite_and_results(G_GNUC_UNUSED void **state)
     int wait_status;
 
     write_text("pair/bad.cu", "namespace {" FILL("k", "a[threadIdx.x * 2 + blockIdx.x] = 1") "}");
-    write_text("pair/good.cu", "namespace {" FILL("k", OWN " = 1") "}");
+    write_text("pair/good.cu", "static __device__ int own() { return blockIdx.x * 32 + threadIdx.x; }\n"
+                               "namespace {" FILL("k", "a[own()] = 1") "}");
     g_autofree char *packed = run_suite("", 77);
 
     assert_matches(packed, "*same: `k`: *emulated\n*no GPU*");

@@ -222,6 +222,10 @@ static const struct row {
     {"wrong_fallback",
      MAP("if (i >= n) return;\n{{|if (a == b) { atomicAdd(b + i, 1); return; }}}\nb[i] = a[i];") USUAL,
      "differs: *b equal to a*"},
+    {"fallback_across_types",
+     "__global__ void @(const float2 *a, double *b, int n) { " INDEX "if (i >= n) return;\n"
+     "{{|if ((void *)a == b) {\n*(volatile double *)(b + i) = a[i].y;\nreturn; }\n}}b[i] = a[i].y; }",
+     SAME},
     {"tensor_cores",
      MAP("unsigned r = i; {{|asm volatile(\"movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;\" : \"+r\"(r));}} "
          "if (i < n) b[i] = r;") USUAL,
