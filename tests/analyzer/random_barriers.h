@@ -1,4 +1,4 @@
-/* Random kernels that do nothing but use barriers, about half of them wrongly. */
+/* Random kernels that do nothing but use barriers, about a third of them wrongly. */
 #ifndef CCL_TESTS_ANALYZER_RANDOM_BARRIERS_H
 #define CCL_TESTS_ANALYZER_RANDOM_BARRIERS_H
 #include <glib.h>
@@ -12,6 +12,6 @@ struct barrier_program {
 /* Comes before the programs, and after a definition of PACE, which runs before each barrier. */
 extern const char barrier_prelude[];
 
-/* The caller frees "text". Ids stay below 15. */
+/* The caller frees "text". */
 struct barrier_program barrier_program_new(GRand *random, unsigned number);
 #endif

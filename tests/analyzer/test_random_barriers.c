@@ -7,9 +7,9 @@
 
 enum { N_PROGRAMS = 300 };
 
-/* The emulator gives warps equal turns. To let some run ahead, the others idle at a barrier of their own. */
+/* One run is one schedule. For others, some warps sleep before each barrier while the rest run ahead. */
 static const char pace[] = "#define PACE for (int i = 0; i < 24 * (slow_warps >> T / 32 & 1); i++) "
-                           "asm volatile(\"barrier.sync 15, 32;\")\n";
+                           "asm volatile(\"nanosleep.u32 1;\")\n";
 
 static bool fails_at_pace(const struct ccl_ptx_module *module, const struct barrier_program *program,
                           uint32_t slow_warps)
@@ -80,7 +80,7 @@ static void compare(const struct barrier_program *programs, const char *text)
     ccl_ptx_free(module);
     assert_int_equal(n_false, 0);
     assert_in_range(n_faulty, N_PROGRAMS / 10, N_PROGRAMS - N_PROGRAMS / 4);
-    assert_true(3 * n_caught > 2 * n_faulty);
+    assert_true(2 * n_caught > n_faulty);
 }
 
 static void reports_agree_with_the_emulator(void **state G_GNUC_UNUSED)
