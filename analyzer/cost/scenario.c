@@ -88,6 +88,31 @@ static void follow_path(struct ccl_scenario *scenario, enum ccl_attempt attempt,
         scenario->obstacle = "too many conditions lead to it";
 }
 
+struct clamping {
+    struct ccl_scenario *scenario;
+    enum ccl_attempt attempt;
+    struct ccl_unknowns *unknowns;
+};
+
+/* A real launch fits its sizes, so a clamp to one of them holds back only a few lanes. Those are left out. */
+static bool pass_clamp(ccl_value value, void *data)
+{
+    const struct clamping *clamping = data;
+
+    if (value->op != CCL_VALUE_SELECT)
+        return !ccl_value_is_uncomputable(value);
+    ccl_value test = value->operands[0];
+    bool moves_if_true = value->operands[1]->flags & CCL_HAS_THREAD,
+         moves_if_false = value->operands[2]->flags & CCL_HAS_THREAD;
+
+    if (test->op == CCL_VALUE_IS_NEGATIVE && test->flags & CCL_HAS_THREAD && test->flags & CCL_HAS_UNKNOWN &&
+        moves_if_true != moves_if_false)
+        add_condition(clamping->scenario,
+                      moves_if_true ? test : ccl_value_not(clamping->scenario->instance->pool, test),
+                      clamping->attempt, clamping->unknowns);
+    return moves_if_true != moves_if_false;
+}
+
 /* The real sizes keep threads inside an array of fixed length, which the assumed ones need not. */
 static void stay_inside_array(struct ccl_scenario *scenario)
 {
@@ -169,6 +194,9 @@ struct ccl_scenario *ccl_scenario_new(struct ccl_instance *instance, const struc
     add_launch_variables(scenario);
     ccl_unknowns_note_address(unknowns, scenario->address);
     follow_path(scenario, attempt, unknowns);
+    if (attempt < CCL_ATTEMPT_WITH_CLAMPS && scenario->address->flags & CCL_HAS_UNKNOWN)
+        ccl_value_walk(scenario->address, CCL_HAS_THREAD, pass_clamp,
+                       &(struct clamping){scenario, attempt, unknowns});
     stay_inside_array(scenario);
     ccl_value_walk(scenario->address, scenario->address->flags & CCL_HAS_UNKNOWN ? CCL_HAS_THREAD : 0,
                    add_witness, &(struct witnessing){scenario->witnesses, NULL});

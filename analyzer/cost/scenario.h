@@ -10,6 +10,7 @@ enum { CCL_MAX_VARIABLES = 32 };
 enum ccl_attempt {
     CCL_ATTEMPT_SMALL_OFFSETS,
     CCL_ATTEMPT_ZERO_OFFSETS,
+    CCL_ATTEMPT_WITH_CLAMPS, /* lanes that a clamp holds back count too */
     CCL_ATTEMPT_NO_BOUNDS,
     CCL_N_ATTEMPTS
 };

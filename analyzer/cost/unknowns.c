@@ -237,7 +237,10 @@ static int64_t number_for(const struct ccl_unknowns *unknowns, const struct unkn
     if (unknown->value->flags & CCL_HAS_ARRAY)
         number = ARRAY_SPACING_BYTES * (index + 1);
     else if (unknown->wants_small && !unknown->wants_large)
-        number = attempt == CCL_ATTEMPT_ZERO_OFFSETS && !unknown->is_factor ? 0 : SMALL_OFFSET;
+        number =
+            (attempt == CCL_ATTEMPT_ZERO_OFFSETS || attempt == CCL_ATTEMPT_WITH_CLAMPS) && !unknown->is_factor
+                ? 0
+                : SMALL_OFFSET;
     else if (unknown->chunk >= MIN_CHUNK && !unknown->is_pitch)
         number = number / unit * SIZE_UNIT * unknown->chunk;
     else if (unknown->chunk && !unknown->is_in_address)
