@@ -8,6 +8,8 @@ static const int64_t ragged_numbers[] = {1, 33, 100, 1000, 1024};
 static const int64_t falling_numbers[] = {1024, 512, 256, 128, 64, 32, 16, 8, 4, 3, 2, 1};
 static const int64_t spread_numbers[] = {1024, 64, 1};
 
+enum { MAX_LOOPS = 256 };
+
 enum outcome {
     NOT_RUN,   /* the host would not launch this, or no thread reaches a barrier */
     TOO_LONG,  /* nothing is wrong as far as the steps go */
@@ -189,7 +191,7 @@ static bool find_by_running(const struct ccl_kernel_facts *facts, struct ccl_mis
 {
     struct ccl_survey survey = ccl_survey_kernel(facts->behaviour);
 
-    if (survey.has_unseen_jumps)
+    if (survey.has_unseen_jumps || facts->behaviour->barrier_loops->len > MAX_LOOPS)
         return false;
     g_autofree struct ccl_block_steps *steps = g_new(struct ccl_block_steps, 1);
     struct search search = {facts->behaviour, facts->shapes.blocks[0], ccl_valuation_new(), steps,

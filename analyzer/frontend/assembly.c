@@ -10,7 +10,7 @@ struct assembly {
     unsigned n_operands, n_outputs;
     ccl_expr *results; /* for each output, if known */
     GPtrArray *statements;
-    bool is_unread; /* a macro supplies part of the text, or it holds a jump or a comment */
+    bool is_unread; /* a macro supplies part of the text, or it is irregular */
 };
 
 /* Join the string literals of the template, and count the outputs after them. */
@@ -37,15 +37,11 @@ static char *read_template(struct assembly *assembly, const char *text)
     return g_string_free(template, FALSE);
 }
 
-static bool has_jump(const char *template)
+/* A jump, a label or a comment. */
+static bool is_irregular(const char *template)
 {
-    static const char *const jumps[] = {"bra", "brx", "call", "ret", "exit", "trap", NULL};
-    g_auto(GStrv) words = g_strsplit_set(template, " \t;.:{}", -1);
-
-    for (char **word = words; *word; word++)
-        if (g_strv_contains(jumps, *word))
-            return true;
-    return false;
+    return g_regex_match_simple("\\b(bra|brx|call|ret|exit|trap)\\b|\\w\\s*:(?!:)|/", template, G_REGEX_RAW,
+                                0);
 }
 
 static void emit(struct assembly *assembly, ccl_expr expr)
@@ -275,7 +271,7 @@ const struct ccl_stmt *ccl_lower_assembly(struct ccl_lowering *lowering, CXCurso
 
         assembly.operands[i] = i < assembly.n_outputs ? operand : hold(&assembly, operand);
     }
-    assembly.is_unread |= has_jump(template) || strchr(template, '/');
+    assembly.is_unread |= is_irregular(template);
     if (assembly.is_unread)
         emit(&assembly, ccl_build_intrinsic(lowering, CCL_INTRINSIC_PER_THREAD, CCL_UNREAD_ASSEMBLY,
                                             &ccl_type_void, assembly.span, 0, NULL));
