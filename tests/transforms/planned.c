@@ -48,6 +48,10 @@ void planned_set_options(planned *file, const char *options)
     g_free(file->transforms[0]);
     file->transforms[0] = name ? g_strndup(name, strcspn(name, " ")) : NULL;
     file->job.transforms = name ? (const char *const *)file->transforms : NULL;
+    file->job.permissions.is_asked = name;
+    file->job.permissions.arch = file->job.input.arch;
+    file->job.permissions.tuning.buffering =
+        strstr(options, "--buffering ring") ? CCL_BUFFERING_RING : CCL_BUFFERING_ANY;
     file->job.permissions.allows_rounding = strstr(options, "--unsafe-fixes");
     file->job.permissions.assumes_no_alias = strstr(options, "--assume-no-alias");
 }
@@ -57,7 +61,7 @@ static bool has_findings(const planned *file, struct ccl_kernel_key key)
     g_autoptr(GPtrArray) findings =
         ccl_draft_findings(file->draft, &file->job, key, file->job.transforms ? CCL_NOTE : CCL_WARNING);
 
-    return findings->len;
+    return findings->len || ccl_fix_job_takes_clean_kernels(file->job.transforms);
 }
 
 struct ccl_candidates planned_candidates(const planned *file, struct ccl_kernel_key key)

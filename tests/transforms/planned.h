@@ -17,7 +17,8 @@ planned *planned_new(const char *source);
 void planned_free(planned *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(planned, planned_free)
 
-/* Obey --transform NAME, --unsafe-fixes and --assume-no-alias, and forget earlier options. */
+/* Obey --transform NAME, --buffering ring, --unsafe-fixes and --assume-no-alias, and forget earlier options.
+ */
 void planned_set_options(planned *file, const char *options);
 
 /* The test fails if the kernel has nothing to fix, or a candidate does not parse. */

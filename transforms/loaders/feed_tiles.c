@@ -127,7 +127,7 @@ static void print_thread_loop(const struct printer *printer, struct ccl_code *co
                   ccl_plan_words(plan, "team_rank()"), rank, type, ccl_plan_word(plan, "N_COMPUTE"), rank,
                   type, ccl_plan_word(plan, "TEAM"));
     ccl_code_open(code);
-    ccl_code_line(code, "const uint3 threadIdx = {%s}; // the thread that this one stands for",
+    ccl_code_line(code, "const uint3 threadIdx = make_uint3(%s); // the thread that this one stands for",
                   extents[2]   ? ccl_plan_printf(plan, "%s %% %s, %s / %s %% %s, %s / %s / %s", rank, x, rank,
                                                  x, y, rank, x, y)
                   : extents[1] ? ccl_plan_printf(plan, "%s %% %s, %s / %s, 0", rank, x, rank, x)
@@ -190,9 +190,16 @@ static void print_roles(const struct printer *printer)
         first++;
     print_buffers(printer, &loaders);
     print_loaders(printer, &loaders);
-    ccl_edits_insert(plan->edits, plan->body->span.source, item_at(printer->tiled, first)->with_lead.begin,
-                     ccl_plan_printf(plan, "\n\n%s%s\n\n%s// The compute threads.", loaders.margin,
-                                     loaders.text, loaders.margin));
+    struct ccl_span lead = item_at(printer->tiled, first)->with_lead;
+
+    ccl_edits_insert(
+        plan->edits, lead.source, lead.begin,
+        ccl_plan_printf(
+            plan, "\n\n%s%s%s", loaders.margin, loaders.text,
+            g_regex_match_simple("^\\h*\\R\\h*\\R", ccl_plan_text(plan, lead), G_REGEX_RAW, 0) ? "" : "\n"));
+    lead.begin += strspn(lead.source->text + lead.begin, " \t\r\n");
+    ccl_edits_insert(plan->edits, lead.source, lead.begin,
+                     ccl_plan_printf(plan, "// The compute threads.\n%s", loaders.margin));
 }
 
 static void edit_barriers(const struct printer *printer)

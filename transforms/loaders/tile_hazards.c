@@ -99,6 +99,15 @@ bool ccl_tile_loop_can_run_ahead(const struct ccl_tile_loop *tiled, int n_buffer
     return true;
 }
 
+/* Waiting for a full buffer still parts the computing from all that came before it. */
+static bool are_parted_by_freed(const struct ccl_tile_loop *tiled, enum ccl_section first,
+                                enum ccl_section second)
+{
+    return first != second &&
+           (first == CCL_HEADER || first == CCL_FILL || first == CCL_TAIL ||
+            (first == CCL_COMPUTE && second == CCL_EPILOGUE && tiled->freed->section == CCL_TAIL));
+}
+
 bool ccl_tile_loop_orders_more(const struct ccl_tile_loop *tiled)
 {
     const GPtrArray *accesses = tiled->plan->behaviour->accesses;
@@ -108,8 +117,8 @@ bool ccl_tile_loop_orders_more(const struct ccl_tile_loop *tiled)
             const struct ccl_access *a = access_at(tiled, i), *b = access_at(tiled, j);
             const struct ccl_item *first = item_of(tiled, a), *second = item_of(tiled, b);
 
-            if (first->section != second->section && !first->fills && !second->fills &&
-                !ccl_tile_loop_tile(tiled, a) && !ccl_tile_loop_tile(tiled, b) &&
+            if (are_parted_by_freed(tiled, first->section, second->section) && !first->fills &&
+                !second->fills && !ccl_tile_loop_tile(tiled, a) && !ccl_tile_loop_tile(tiled, b) &&
                 ccl_plan_conflict(tiled->plan, a, b))
                 return true;
         }

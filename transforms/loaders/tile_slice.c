@@ -78,6 +78,20 @@ static bool is_upset_by(const struct ccl_item *item, const struct ccl_item *late
            (item->section < CCL_HEADER || later->section == CCL_FILL);
 }
 
+/* The loaders' declarations share a scope, and their tiles are declared before the loop. */
+static bool cannot_pass(const struct ccl_tile_loop *tiled, const struct ccl_item *item,
+                        const struct ccl_item *earlier)
+{
+    g_autoptr(GList) names = g_hash_table_get_keys(item->defines);
+
+    for (const GList *name = names; item->is_declaration && earlier->is_declaration && name;
+         name = name->next)
+        if (g_hash_table_contains(earlier->defines, name->data))
+            return true;
+    return ccl_item_declares_tile(tiled, item) && earlier->section != CCL_COMMON &&
+           ccl_item_feeds(earlier, item);
+}
+
 static const char *obstacle_to(const struct ccl_tile_loop *tiled, unsigned index)
 {
     const struct ccl_item *item = item_at(tiled, index);
@@ -94,6 +108,9 @@ static const char *obstacle_to(const struct ccl_tile_loop *tiled, unsigned index
     for (unsigned i = index + 1; i < tiled->items->len; i++)
         if (is_upset_by(item, item_at(tiled, i)))
             return "uses a variable that changes further on";
+    for (unsigned i = 0; i < index; i++)
+        if (item_at(tiled, i)->is_needed && cannot_pass(tiled, item, item_at(tiled, i)))
+            return "hides a name from further up, or sizes a tile with one that is declared in the loop";
     return NULL;
 }
 

@@ -74,6 +74,7 @@ __device__ void __threadfence(), __threadfence_block(), __threadfence_system(), 
 __device__ int __syncthreads_count(int), __syncthreads_and(int), __syncthreads_or(int);
 __device__ void __barrier_sync(unsigned), __barrier_sync_count(unsigned, unsigned);
 __device__ unsigned __activemask(), __ballot_sync(unsigned, int), __brev(unsigned);
+__device__ size_t __cvta_generic_to_shared(const void *);
 __device__ unsigned __umul24(unsigned, unsigned), __umulhi(unsigned, unsigned), __float_as_uint(float);
 __device__ int __all_sync(unsigned, int), __any_sync(unsigned, int), __popc(unsigned), __popcll(unsigned long long);
 __device__ int __ffs(int), __clz(int), __mul24(int, int), __float_as_int(float), __float2int_rn(float), __float2int_rd(float);
