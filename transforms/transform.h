@@ -20,6 +20,7 @@ extern const struct ccl_transform ccl_transforms[];
 
 bool ccl_plan_swap_with_y(struct ccl_plan *plan);
 bool ccl_plan_swap_with_z(struct ccl_plan *plan);
+bool ccl_plan_swap_across_blocks(struct ccl_plan *plan);
 bool ccl_plan_reorder_split(struct ccl_plan *plan);
 bool ccl_plan_pad_shared(struct ccl_plan *plan);
 bool ccl_plan_swizzle_vectors(struct ccl_plan *plan);

@@ -3,6 +3,7 @@
 const struct ccl_transform ccl_transforms[] = {
     {"remap-threads", ccl_plan_swap_with_y, CCL_ADDS_NOTHING},
     {"remap-threads", ccl_plan_swap_with_z, CCL_ADDS_NOTHING},
+    {"remap-threads", ccl_plan_swap_across_blocks, CCL_ADDS_NOTHING},
     {"remap-threads", ccl_plan_reorder_split, CCL_ADDS_NOTHING},
     {"pad-shared", ccl_plan_pad_shared, CCL_ADDS_NOTHING},
     {"pad-shared", ccl_plan_swizzle_vectors, CCL_ADDS_ARITHMETIC},

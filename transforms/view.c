@@ -143,10 +143,21 @@ bool ccl_view_is_complete(const struct ccl_subject *subject, const GPtrArray *la
     return launches->len && is_only_declared_and_launched(subject, launches) && !is_named_elsewhere(subject);
 }
 
-static void look_for_variable_part(const struct ccl_expr *expr, void *data)
+/* Whether it could stand in a static_assert. */
+static bool is_constant(const struct ccl_function *host, const struct ccl_expr *expr)
 {
-    *(bool *)data |=
-        expr->kind != CCL_EXPR_INT && expr->kind != CCL_EXPR_BINARY && expr->kind != CCL_EXPR_CAST;
+    const struct ccl_variable *variable = expr->kind == CCL_EXPR_LOAD ? ccl_expr_variable(expr) : NULL;
+    const struct ccl_stmt *declaration = variable ? ccl_fixed_declaration(host->body, variable) : NULL;
+    bool holds = expr->kind == CCL_EXPR_INT || expr->kind == CCL_EXPR_BINARY || expr->kind == CCL_EXPR_CAST;
+
+    if (declaration)
+        return variable->type->kind == CCL_TYPE_INT && !ccl_span_contains(declaration->span, expr->span) &&
+               (ccl_span_find(variable->span, "const").source ||
+                ccl_span_find(variable->span, "constexpr").source) &&
+               is_constant(host, declaration->expr);
+    for (unsigned i = 0; holds && i < expr->n_operands; i++)
+        holds = is_constant(host, expr->operands[i]);
+    return holds;
 }
 
 bool ccl_view_block(const struct ccl_launch *launch, const struct ccl_expr *extents[3])
@@ -167,7 +178,7 @@ bool ccl_view_block(const struct ccl_launch *launch, const struct ccl_expr *exte
 
         if (!extent)
             return false;
-        ccl_expr_walk(extent, look_for_variable_part, &has_variable_part);
+        has_variable_part |= !is_constant(launch->root, extent);
         extents[axis] = extent->span.source && !ccl_span_is(extent->span, "1") ? extent : NULL;
     }
     return !has_variable_part;

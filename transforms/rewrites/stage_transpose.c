@@ -1,5 +1,6 @@
 /* stage-shared for transposes: a strided load or final store is made by the thread's twin, and the value
  * crosses through a tile. In a loop, all iterations cross at once if they can, and else one at a time. */
+#include "analyzer/symbolic/substitute.h"
 #include "transforms/rewrites/twin.h"
 #include "transforms/steps/loop.h"
 #include "transforms/transform.h"
@@ -63,6 +64,27 @@ static bool runs_once(const struct transpose *transpose)
         is_simple &=
             path->condition || (transpose->loop.stmt && path->counter == transpose->loop.iteration->counter);
     return is_simple && !ccl_stmt_is_braces(target);
+}
+
+/* nvcc drops such a store, and the loads behind it, from all iterations but the last. Staging would not. */
+static bool overwrites_own_work(const struct transpose *transpose)
+{
+    g_autoptr(GPtrArray) accesses = ccl_plan_accesses(transpose->plan, transpose->loop.span);
+
+    for (unsigned i = 0; i < accesses->len; i++) {
+        const struct ccl_access *store = accesses->pdata[i];
+        bool is_dead =
+            store->op == CCL_STORE && !ccl_value_contains(store->address, transpose->loop.iteration->counter);
+
+        for (unsigned j = 0; is_dead && j < accesses->len; j++)
+            is_dead = ((const struct ccl_access *)accesses->pdata[j])->op != CCL_LOAD ||
+                      ((const struct ccl_access *)accesses->pdata[j])->address != store->address;
+        if (is_dead)
+            return !ccl_plan_refuse(transpose->plan,
+                                    "each iteration overwrites what the one before stored to `%s`",
+                                    store->array);
+    }
+    return false;
 }
 
 /* A load moves up, past the thread's earlier stores; a store has to come last already. */
@@ -262,6 +284,8 @@ bool ccl_plan_stage_transpose(struct ccl_plan *plan)
     if (!runs_once(&transpose))
         return ccl_plan_refuse(plan, "the access on line %u is in a branch, or in nested loops",
                                line_of(&transpose));
+    if (transpose.loop.stmt && overwrites_own_work(&transpose))
+        return false;
     if (!type)
         return ccl_plan_refuse(plan, "we cannot spell the type of the elements of `%s`", access->array);
     transpose.twin = ccl_twin_new(plan, transpose.loop.index);

@@ -106,6 +106,66 @@ static bool swap_with(struct ccl_plan *plan, unsigned axis)
            ccl_builtin_replace(plan, plan->edits, plan->body->span, CCL_THREAD_INDEX, axis, for_other);
 }
 
+static bool shares_within_block(const struct ccl_plan *plan)
+{
+    for (unsigned i = 0; i < plan->behaviour->accesses->len; i++)
+        if (((const struct ccl_access *)plan->behaviour->accesses->pdata[i])->space == CCL_SPACE_SHARED)
+            return true;
+    return ccl_stmt_uses(plan->body, CCL_USES_BARRIER) || ccl_span_has_conditional_code(plan->body->span);
+}
+
+/* Put "name" for each "blockIdx.y * blockDim.y + threadIdx.y". Return whether no other use of those indices
+ * is left. */
+static bool replace_global_y(struct ccl_plan *plan, const char *name)
+{
+    const ccl_value(*builtins)[3] = plan->behaviour->builtins;
+    ccl_value global = ccl_value_add(
+        plan->pool, ccl_value_mul(plan->pool, builtins[CCL_BLOCK_INDEX][1], builtins[CCL_BLOCK_DIM][1]),
+        builtins[CCL_THREAD_INDEX][1]);
+    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(plan->body);
+    struct ccl_span latest = {0};
+    bool is_all = true;
+
+    for (unsigned i = 0; i < exprs->len; i++) {
+        const struct ccl_expr *expr = exprs->pdata[i];
+
+        if (expr->kind == CCL_EXPR_BINARY && ccl_plan_value(plan, expr) == global &&
+            !expr->span.is_macro_use && expr->type->size_bytes == 4 && !expr->type->is_signed &&
+            ccl_span_count(expr->span, "y") == 3)
+            ccl_edits_replace(plan->edits, latest = expr->span, name);
+        if (expr->kind == CCL_EXPR_BUILTIN && expr->builtin <= CCL_BLOCK_INDEX && expr->axis == 1)
+            is_all &= latest.source && ccl_span_contains(latest, expr->span);
+    }
+    return is_all;
+}
+
+/* A block with few threads along y cannot fill a warp that way, but a column of blocks can. The launch stays,
+ * so no limit on the grid is at stake, and the column's threads number less than 2^26. */
+bool ccl_plan_swap_across_blocks(struct ccl_plan *plan)
+{
+    const char *rank = ccl_plan_name(plan, "rank"), *height = ccl_plan_name(plan, "height"),
+               *x = ccl_plan_name(plan, "thread_x"), *y = ccl_plan_name(plan, "grid_y");
+    struct ccl_code code = ccl_code_for_top(plan);
+
+    if (!plan->behaviour->reads[CCL_BLOCK_INDEX][1] || !ccl_plan_first_wanted(plan, "uncoalesced-access") ||
+        shares_within_block(plan) || !is_legal(plan))
+        return false;
+    ccl_code_line(&code, "// Number the threads of a column of blocks along y first, so that a warp touches "
+                         "adjacent elements.");
+    ccl_code_line(&code,
+                  "const unsigned %s = (blockIdx.y * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;",
+                  rank);
+    ccl_code_line(&code, "const unsigned %s = gridDim.y * blockDim.y, %s = %s / %s, %s = %s %% %s;", height,
+                  x, rank, height, y, rank, height);
+    ccl_code_insert_at_top(&code);
+    return ccl_builtin_replace(plan, plan->edits, plan->body->span, CCL_THREAD_INDEX, 0, x) &&
+           (replace_global_y(plan, y) ||
+            (ccl_builtin_replace(plan, plan->edits, plan->body->span, CCL_THREAD_INDEX, 1,
+                                 ccl_plan_printf(plan, "(%s %% blockDim.y)", y)) &&
+             ccl_builtin_replace(plan, plan->edits, plan->body->span, CCL_BLOCK_INDEX, 1,
+                                 ccl_plan_printf(plan, "(%s / blockDim.y)", y))));
+}
+
 bool ccl_plan_swap_with_y(struct ccl_plan *plan)
 {
     return swap_with(plan, 1);

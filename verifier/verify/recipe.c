@@ -31,6 +31,9 @@ static const struct ccl_recipe usual[] = {
     {.sizes = {256, 64, 64, 32}, .granule = 32},
     {.sizes = {149, 13, 7, 3}, .has_special_values = true},
     {.sizes = {70, 22, 10, 6}, .granule = 2, .phase = 0.75},
+    /* Whole warps along one size, with a ragged edge along another. */
+    {.sizes = {64, 45, 32, 7}},
+    {.sizes = {45, 64, 7, 32}},
 };
 
 static const struct ccl_recipe long_one = {.sizes = {37, 37, 5, 3}, .long_size = 1};

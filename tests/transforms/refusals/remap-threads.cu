@@ -57,7 +57,7 @@ static __global__ void short_grid(float *a, int rows, int cols)
         a[id % rows * cols + id / rows] = 1;
 }
 
-// refused: extents of two types
+// refused: numbers of one type
 static __global__ void would_turn_unsigned(float *a, int rows, unsigned cols)
 {
     int id = blockIdx.x * blockDim.x + threadIdx.x;
@@ -65,7 +65,7 @@ static __global__ void would_turn_unsigned(float *a, int rows, unsigned cols)
         a[id % rows * cols + id / rows] = 1;
 }
 
-// refused: no guard shows
+// refused: not all plain names
 static __global__ void hides_an_extent(float *a, int rows, int cols)
 {
     int id = blockIdx.x * blockDim.x + threadIdx.x;
