@@ -207,8 +207,10 @@ static void put_beside(const struct ccl_roles *roles, const char *launcher)
     struct ccl_span kernel = plan->subject->span, rest = kernel;
     const char *original = ccl_plan_text(plan, kernel);
     bool has_findings = plan->subject->findings->len;
+    unsigned name = plan->behaviour->kernel->name_span.begin;
 
-    ccl_edits_replace(plan->edits, plan->behaviour->kernel->name_span, plan->copy_name);
+    ccl_edits_replace(plan->edits, ccl_span_between(kernel.source, name, name + strlen(plan->subject->name)),
+                      plan->copy_name);
     rest.begin++; /* to leave out what has been put above */
     ccl_edits_replace(
         plan->edits, kernel,
