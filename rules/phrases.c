@@ -18,10 +18,10 @@ const char *ccl_phrase_distance(struct ccl_arena *arena, const struct ccl_traffi
     const char *lanes = is_typical
                             ? "neighbouring lanes"
                             : ccl_arena_printf(arena, "lanes %d and %d", cause->step.from, cause->step.to);
-    const char *others =
-        is_typical || cause->step.n_pairs == 1
-            ? ""
-            : ccl_arena_printf(arena, ", like %d more pairs in the warp", cause->step.n_pairs - 1);
+    const char *others = is_typical || cause->step.n_pairs == 1
+                             ? ""
+                             : ccl_arena_printf(arena, ", like %d more pair%s in the warp",
+                                                cause->step.n_pairs - 1, cause->step.n_pairs == 2 ? "" : "s");
 
     if (!cause->variable)
         return ccl_arena_printf(arena, "%s are %s bytes apart%s", lanes, cause->distance, others);
