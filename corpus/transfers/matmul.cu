@@ -13,14 +13,14 @@ static __global__ void matmul(const float *a, const float *b, float *c, int n, i
 
         // Cells past an edge count as zero.
         a_tile[ty][tx] = row < n && k0 + tx < cols ? a[row * cols + k0 + tx] : 0.0f;
-        b_tile[ty][tx] = col < n && k0 + ty < cols ? b[(k0 + ty) * n + col] : 0.0f;
+        b_tile[ty][tx] = col < n && k0 + ty < cols ? b[(k0 + ty) * n + col] : 0.0f; // finding: misaligned-access
         __syncthreads();
         for (int k = 0; k < TILE; k++)
             sum += a_tile[ty][k] * b_tile[k][tx];
         __syncthreads();
     }
     if (row < n && col < n)
-        c[row * n + col] = sum;
+        c[row * n + col] = sum; // finding: misaligned-access
 }
 
 void run(const float *a, const float *b, float *c, int n, int cols)

@@ -16,15 +16,15 @@ static __global__ void diffuse(const float *__restrict__ in, float *__restrict__
         if (tx == WIDE - 1)
             plane[ty + 1][WIDE + 1] = is_inside && x + 1 < n ? in[at + 1] : 0.0f;
         if (ty == 0)
-            plane[0][tx + 1] = is_inside && y > 0 ? in[at - n] : 0.0f;
+            plane[0][tx + 1] = is_inside && y > 0 ? in[at - n] : 0.0f; // finding: misaligned-access
         if (ty == TALL - 1)
-            plane[TALL + 1][tx + 1] = is_inside && y + 1 < n ? in[at + n] : 0.0f;
-        plane[ty + 1][tx + 1] = is_inside ? in[at] : 0.0f;
+            plane[TALL + 1][tx + 1] = is_inside && y + 1 < n ? in[at + n] : 0.0f; // finding: misaligned-access
+        plane[ty + 1][tx + 1] = is_inside ? in[at] : 0.0f; // finding: misaligned-access
         __syncthreads();
         if (is_inside) {
-            const float here = plane[ty + 1][tx + 1], above = z + 1 < planes ? in[at + n * n] : 0.0f;
+            const float here = plane[ty + 1][tx + 1], above = z + 1 < planes ? in[at + n * n] : 0.0f; // finding: misaligned-access
             const float sides = plane[ty][tx + 1] + plane[ty + 2][tx + 1] + plane[ty + 1][tx] + plane[ty + 1][tx + 2];
-            out[at] = here + 0.125f * (sides + below + above - 6.0f * here);
+            out[at] = here + 0.125f * (sides + below + above - 6.0f * here); // finding: misaligned-access
             below = here;
         }
         __syncthreads();

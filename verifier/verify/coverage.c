@@ -176,6 +176,20 @@ static bool has_hidden_change(const struct ccl_coverage *coverage, GHashTable *t
     return g_hash_table_size(texts) == g_hash_table_size(other_texts) && !g_str_equal(old, new);
 }
 
+/* Beside code that ran, these are the compiler's own: a jump out of an unrolled loop, or the table lookups
+ * with which the sine and its kin reduce a huge argument. */
+static bool is_compilers_detour(const struct place *place, const GList *places, const char *line)
+{
+    bool is_beside_executed = false;
+
+    for (const GList *entry = places; entry; entry = entry->next)
+        is_beside_executed |=
+            ((const struct place *)entry->data)->is_executed &&
+            ccl_emu_location_equal(((const struct place *)entry->data)->location, place->location);
+    return is_beside_executed &&
+           (!place->action || g_regex_match_simple("\\b(sin|cos|tan|sincos)f?\\(", line, G_REGEX_RAW, 0));
+}
+
 struct ccl_emu_location ccl_coverage_first_missed(const struct ccl_coverage *coverage, int side)
 {
     g_autoptr(GHashTable) lines = lines_of(&coverage->sides[side]),
@@ -198,6 +212,7 @@ struct ccl_emu_location ccl_coverage_first_missed(const struct ccl_coverage *cov
             is_all_changed || !g_hash_table_contains(other_texts, g_hash_table_lookup(lines, place));
 
         if (is_changed && !place->is_executed &&
+            !is_compilers_detour(place, places, g_hash_table_lookup(lines, place)) &&
             (place->action || !(place->is_in_loop_head ||
                                 (place->starts_line &&
                                  g_hash_table_contains(run_texts, g_hash_table_lookup(lines, place))))) &&
