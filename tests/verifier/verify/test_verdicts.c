@@ -218,6 +218,7 @@ static const struct row {
      "\n#define @_MARK {{1|2}}\n" MAP(
          "if (i < n) b[i] = a[i];\nif (i < n && a[i] * a[i] == 777)\nb[i + n] = @_MARK;\n") USUAL,
      "not-reached: *"},
+    {"sine", MAP("if (i < n) b[i] = sinf({{a[i] + 1|1 + a[i]}});") USUAL, SAME},
     {"threshold", MAP("if (i < n) b[i] = {{1|n > 20000 ? 2 : 1}};") USUAL, "differs: with n=20001,*"},
     {"wrong_fallback",
      MAP("if (i >= n) return;\n{{|if (a == b) { atomicAdd(b + i, 1); return; }}}\nb[i] = a[i];") USUAL,
