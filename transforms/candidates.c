@@ -46,7 +46,6 @@ static GString *plan_all(const struct search *search, struct ccl_candidate *cand
         candidate->checks_overlap |= plan->checks_overlap;
         candidate->checks_alignment |= plan->checks_alignment;
         candidate->changes_rounding |= plan->changes_rounding;
-        candidate->pins_whole_records |= plan->pins_whole_records;
         candidate->modelled_gain = plan->modelled_gain;
         candidate->copy_name = g_intern_string(plan->copy_name);
         if (reason)

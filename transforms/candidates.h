@@ -13,7 +13,7 @@ struct ccl_candidate {
     double modelled_gain; /* over plain staging, or 0 */
     unsigned n_warnings;  /* that are left */
     bool halves_sectors;  /* by the model, at the program's own sizes */
-    bool checks_overlap, checks_alignment, changes_rounding, pins_whole_records;
+    bool checks_overlap, checks_alignment, changes_rounding;
 };
 
 struct ccl_candidates {

@@ -16,9 +16,8 @@ struct ccl_plan {
     const char *refusal;
     bool checks_overlap, checks_alignment; /* at run time */
     bool changes_rounding;
-    double modelled_gain;    /* over plain staging, for a rewrite that competes with it */
-    const char *copy_name;   /* of the kernel that the edits put beside the original, or NULL */
-    bool pins_whole_records; /* nvcc can no longer leave out the fields of a copy that make no difference */
+    double modelled_gain;  /* over plain staging, for a rewrite that competes with it */
+    const char *copy_name; /* of the kernel that the edits put beside the original, or NULL */
 };
 
 struct ccl_plan *ccl_plan_new(const struct ccl_subject *subject, const struct ccl_behaviour *behaviour);

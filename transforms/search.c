@@ -113,17 +113,6 @@ static char *objection_to(const struct ccl_fix *fix, const struct ccl_candidate 
     return NULL;
 }
 
-static bool touches_more(const GPtrArray *verdicts)
-{
-    for (unsigned i = 0; i < verdicts->len; i++) {
-        const struct ccl_verdict *verdict = verdicts->pdata[i];
-
-        if (verdict->outcome == CCL_FAULTS && !g_strcmp0(verdict->fault, "out-of-bounds"))
-            return true;
-    }
-    return false;
-}
-
 static struct ccl_fix *verify(const struct search *search, struct ccl_verifier *verifier,
                               const struct ccl_candidate *candidate, bool has_unseen_launches)
 {
@@ -150,12 +139,6 @@ static struct ccl_fix *verify(const struct search *search, struct ccl_verifier *
             fix->notes,
             g_strdup_printf("chosen for its small grid: a latency model puts it at %.1f times plain staging",
                             candidate->modelled_gain));
-    if (fix && candidate->pins_whole_records && touches_more(verdicts)) {
-        g_free(fix->reason);
-        fix->reason =
-            g_strdup("it would move whole records, of which nvcc now moves only the fields that matter");
-        fix->status = CCL_FIX_REFUSED;
-    }
     if (fix && fix->status == CCL_FIX_MADE && (!job->transforms || fix->speedup) &&
         (fix->reason = objection_to(fix, candidate)))
         fix->status = CCL_FIX_REFUSED;

@@ -192,7 +192,6 @@ static bool stage_whole(struct records *records, const struct ccl_access *access
     if (ccl_plan_is_assigned(plan, record) != (value.source != NULL) ||
         !reserve_tile(records, access, record->type))
         return false;
-    plan->pins_whole_records = true;
     if (!value.source) {
         ccl_edits_replace(plan->edits, record->span,
                           ccl_plan_printf(plan, "%s)", call(records, loader(plan), record)));

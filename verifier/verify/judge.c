@@ -1,6 +1,7 @@
 /* Running the new version beside a sound run of the old, and what the two runs prove. */
 #include "verifier/verify/check.h"
 #include "verifier/verify/compare.h"
+#include "verifier/verify/compile.h"
 
 enum { SLACK_FACTOR = 40, SLACK_STEPS = 20000000, MAX_REORDERED_BLOCKS = 1 << 16 };
 
@@ -34,13 +35,14 @@ static GPtrArray *find_swept_tables(const struct hearing *hearing)
     return names;
 }
 
-static struct ccl_emu_run *run_new(const struct hearing *hearing, GError **error)
+static struct ccl_emu_run *run_new(const struct hearing *hearing, const struct ccl_emu_run *limits,
+                                   GError **error)
 {
     const struct ccl_trial *trial = hearing->trial;
     uint64_t n_old_steps = ccl_emu_run_profile(hearing->runs[CCL_OLD])->n_warp_instructions;
     struct ccl_emu_options options = {.max_steps = SLACK_FACTOR * n_old_steps + SLACK_STEPS};
     g_autoptr(GPtrArray) tables = find_swept_tables(hearing);
-    struct ccl_emu_bounds bounds = {hearing->runs[CCL_OLD], !hearing->check->options->forbids_gaps,
+    struct ccl_emu_bounds bounds = {limits, !hearing->check->options->forbids_gaps,
                                     (const char *const *)tables->pdata};
 
     return ccl_emu_run_new(ccl_trial_build(trial, CCL_NEW, hearing->kind)->module->parsed,
@@ -58,15 +60,42 @@ static bool wrote_anything(const struct ccl_emu_run *run)
     return false;
 }
 
-/* nvcc drops the loads whose values go nowhere, so an original that writes nothing on sizes of our choosing
- * does not show what may be read. */
-static bool only_overreads_idly(const struct hearing *hearing)
+/* The original's run without optimization, or NULL if there is no sound one. */
+static struct ccl_emu_run *run_literally(const struct hearing *hearing)
 {
-    const struct ccl_emu_fault *fault =
-        ccl_emu_results_first_error(ccl_emu_run_results(hearing->runs[CCL_NEW]));
+    const struct ccl_kernel *kernel = hearing->trial->sites[CCL_OLD]->kernel;
+    const struct ccl_build *build = &kernel->builds[CCL_BUILD_LITERAL];
+    uint64_t n_steps = ccl_emu_run_profile(hearing->runs[CCL_OLD])->n_warp_instructions;
+    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
 
-    return fault && fault->kind == CCL_EMU_OUT_OF_BOUNDS && ccl_pairing_is_sized(hearing->trial->pairing) &&
-           !wrote_anything(hearing->runs[CCL_OLD]) && !wrote_anything(hearing->runs[CCL_NEW]);
+    g_ptr_array_add(kernels, (gpointer)kernel);
+    g_thread_join(ccl_compile_start(kernels, CCL_BUILD_LITERAL));
+    if (!build->entry || build->entry->unsupported)
+        return NULL;
+    struct ccl_emu_run *run = ccl_emu_run_new(
+        build->module->parsed, hearing->trial->manifests[CCL_OLD],
+        &(struct ccl_emu_options){.max_steps = SLACK_FACTOR * n_steps + SLACK_STEPS}, NULL, NULL);
+
+    if (run && ccl_emu_run_profile(run)->status != CCL_EMU_FINISHED)
+        g_clear_pointer(&run, ccl_emu_run_free);
+    return run;
+}
+
+/* nvcc drops the loads whose values go nowhere, and may do so in one version only. What the original's source
+ * touches is in bounds, so a version that seems to stray gets a second run, held to that. */
+static struct ccl_emu_run *run_within_bounds(const struct hearing *hearing, GError **error)
+{
+    struct ccl_emu_run *run = run_new(hearing, hearing->runs[CCL_OLD], error);
+    const struct ccl_emu_fault *fault = run ? ccl_emu_results_first_error(ccl_emu_run_results(run)) : NULL;
+    struct ccl_emu_run *literal =
+        fault && fault->kind == CCL_EMU_OUT_OF_BOUNDS ? run_literally(hearing) : NULL;
+
+    if (literal) {
+        ccl_emu_run_free(run);
+        run = run_new(hearing, literal, error);
+    }
+    ccl_emu_run_free(literal);
+    return run;
 }
 
 static bool is_unfit(const struct hearing *hearing)
@@ -264,15 +293,14 @@ enum ccl_result ccl_check_judge(struct ccl_check *check, struct ccl_trial *trial
 
     if (trial->n_new_launches != 1)
         return judge_launch_count(&hearing);
-    struct ccl_emu_run *new_run = run_new(&hearing, &error);
+    struct ccl_emu_run *new_run = run_within_bounds(&hearing, &error);
     enum ccl_result result = CCL_RESULT_DECIDED;
 
     hearing.runs[CCL_NEW] = new_run;
     if (!new_run)
         ccl_verdict_set(check->verdict, CCL_INCONCLUSIVE, "the new version cannot be launched: %s",
                         error->message);
-    else if ((check->is_probing && !ccl_coverage_would_grow(check->coverage, new_run)) ||
-             only_overreads_idly(&hearing))
+    else if (check->is_probing && !ccl_coverage_would_grow(check->coverage, new_run))
         result = CCL_RESULT_SKIPPED;
     else if (!is_unfit(&hearing))
         result = kind == CCL_BUILD_OWN ? compare_own_builds(&hearing) : compare(&hearing);

@@ -120,8 +120,10 @@ static GPtrArray *make_command(const struct ccl_verify_setup *setup, enum ccl_bu
     for (unsigned i = 0; i < flags->code_options->len; i++)
         if (kind == CCL_BUILD_OWN || !strstr(flags->code_options->pdata[i], "-fmad="))
             g_ptr_array_add(command, g_strdup(flags->code_options->pdata[i]));
-    if (kind == CCL_BUILD_EXACT)
+    if (kind != CCL_BUILD_OWN)
         g_ptr_array_add(command, g_strdup("-fmad=false"));
+    if (kind == CCL_BUILD_LITERAL)
+        g_ptr_array_add(command, g_strdup("-G"));
     g_ptr_array_add(command, NULL);
     return command;
 }

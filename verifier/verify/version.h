@@ -7,8 +7,8 @@
 
 enum { CCL_OLD, CCL_NEW, CCL_N_SIDES };
 
-/* With -fmad=false, and with the user's flags alone. */
-enum ccl_build_kind { CCL_BUILD_EXACT, CCL_BUILD_OWN, CCL_N_BUILD_KINDS };
+/* With -fmad=false; with the user's flags alone; and, only when it is needed, with no optimization. */
+enum ccl_build_kind { CCL_BUILD_EXACT, CCL_BUILD_OWN, CCL_BUILD_LITERAL, CCL_N_BUILD_KINDS };
 
 struct ccl_module {
     char *ptx;

@@ -218,6 +218,9 @@ static const struct row {
      "\n#define @_MARK {{1|2}}\n" MAP(
          "if (i < n) b[i] = a[i];\nif (i < n && a[i] * a[i] == 777)\nb[i + n] = @_MARK;\n") USUAL,
      "not-reached: *"},
+    {"load_that_nvcc_drops",
+     MAP("if (i >= n) return; float v = a[i + 7]; b[i] = 1 + (__float_as_int(v) & {{0|n >> 31}});") USUAL,
+     SAME},
     {"sine", MAP("if (i < n) b[i] = sinf({{a[i] + 1|1 + a[i]}});") USUAL, SAME},
     {"threshold", MAP("if (i < n) b[i] = {{1|n > 20000 ? 2 : 1}};") USUAL, "differs: with n=20001,*"},
     {"wrong_fallback",
