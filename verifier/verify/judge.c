@@ -68,10 +68,18 @@ static struct ccl_emu_run *run_literally(const struct hearing *hearing)
     uint64_t n_steps = ccl_emu_run_profile(hearing->runs[CCL_OLD])->n_warp_instructions;
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
 
-    g_ptr_array_add(kernels, (gpointer)kernel);
+    for (unsigned i = 0; i < kernel->version->kernels->len;
+         i++) { /* the manifest names their variables too */
+        struct ccl_kernel *other = kernel->version->kernels->pdata[i];
+
+        if (other->builds[CCL_BUILD_EXACT].module == kernel->builds[CCL_BUILD_EXACT].module)
+            g_ptr_array_add(kernels, other);
+    }
     g_thread_join(ccl_compile_start(kernels, CCL_BUILD_LITERAL));
-    if (!build->entry || build->entry->unsupported)
+    if (!build->entry || build->entry->unsupported) {
+        g_debug("no unoptimized build: %s", build->entry ? build->entry->unsupported : build->error);
         return NULL;
+    }
     struct ccl_emu_run *run = ccl_emu_run_new(
         build->module->parsed, hearing->trial->manifests[CCL_OLD],
         &(struct ccl_emu_options){.max_steps = SLACK_FACTOR * n_steps + SLACK_STEPS}, NULL, NULL);

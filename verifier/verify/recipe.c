@@ -32,8 +32,8 @@ static const struct ccl_recipe usual[] = {
     {.sizes = {149, 13, 7, 3}, .has_special_values = true},
     {.sizes = {70, 22, 10, 6}, .granule = 2, .phase = 0.75},
     /* Whole warps along one size, with a ragged edge along another. */
-    {.sizes = {64, 45, 32, 7}},
-    {.sizes = {45, 64, 7, 32}},
+    {.sizes = {64, 45, 32, 7}, .granule = 1},
+    {.sizes = {45, 64, 7, 32}, .granule = 1},
 };
 
 static const struct ccl_recipe long_one = {.sizes = {37, 37, 5, 3}, .long_size = 1};
