@@ -1,4 +1,5 @@
 add_subdirectory(launch)
+add_subdirectory(companions)
 add_subdirectory(scratch)
 add_subdirectory(emulator)
 add_subdirectory(runtime)

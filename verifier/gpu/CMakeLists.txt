@@ -23,6 +23,5 @@ file(CONFIGURE OUTPUT bundled_files.inc CONTENT "@rows@" @ONLY)
 
 add_library(ccl_gpu STATIC bundle.c case.c counters.c files.c format.c local.c results.c)
 target_include_directories(ccl_gpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(ccl_gpu PRIVATE CCL_RUNNER_BUILD_DIR="${PROJECT_BINARY_DIR}")
-target_link_libraries(ccl_gpu PUBLIC ccl_emulator ccl_scratch PRIVATE PkgConfig::JANSSON)
+target_link_libraries(ccl_gpu PUBLIC ccl_emulator ccl_scratch PRIVATE ccl_companions PkgConfig::JANSSON)
 add_dependencies(ccl_gpu ccl-gpu-runner)

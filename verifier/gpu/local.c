@@ -1,25 +1,18 @@
 #include "verifier/gpu/local.h"
 
 #include "verifier/gpu/files.h"
+#include "verifier/companions/companions.h"
 #include "verifier/scratch/scratch.h"
 
 #include <sys/wait.h>
 
 enum { DEFAULT_TIMEOUT_S = 60 };
 
-/* Beside the running program, in its installation's library folder, or where it was built. */
 static char *find_runner(void)
 {
-    static const char *const places[] = {".", "../lib/cuda-coalesce-lint"};
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *home = g_path_get_dirname(program ? program : "/");
+    g_autofree char *folder = ccl_companion_folder("ccl-gpu-runner");
 
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *runner = g_build_filename(home, places[i], "ccl-gpu-runner", NULL);
-        if (g_file_test(runner, G_FILE_TEST_IS_EXECUTABLE))
-            return g_steal_pointer(&runner);
-    }
-    return g_strdup(CCL_RUNNER_BUILD_DIR "/ccl-gpu-runner");
+    return g_build_filename(folder, "ccl-gpu-runner", NULL);
 }
 
 static bool check_exit(int wait_status, char *log, GError **error)

@@ -30,6 +30,5 @@ file(CONFIGURE OUTPUT embedded_sources.h CONTENT "${embedded}")
 # The tool's side: build a program against that runtime, run it and read its results.
 add_library(ccl_trace STATIC build.c names.c results_file.c trace.c)
 target_include_directories(ccl_trace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(ccl_trace PRIVATE CCL_RUNTIME_BUILD_DIR="${PROJECT_BINARY_DIR}")
-target_link_libraries(ccl_trace PUBLIC ccl_emulator ccl_scratch PRIVATE PkgConfig::JANSSON -l:libstdc++.so.6)
+target_link_libraries(ccl_trace PUBLIC ccl_emulator ccl_scratch PRIVATE ccl_companions PkgConfig::JANSSON -l:libstdc++.so.6)
 add_dependencies(ccl_trace ccl_cudart)

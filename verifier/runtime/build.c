@@ -1,4 +1,5 @@
 #include "verifier/runtime/build.h"
+#include "verifier/companions/companions.h"
 
 #include "embedded_sources.h"
 #include "verifier/scratch/scratch.h"
@@ -84,26 +85,11 @@ static void sort_flags(struct recipe *recipe, const char *const *flags)
     }
 }
 
-/* Beside the running program, in its installation's library folder, or where it was built. */
-static char *find_runtime_folder(void)
-{
-    static const char *const places[] = {".", "../lib/cuda-coalesce-lint"};
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *home = g_path_get_dirname(program ? program : "/");
-
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *library = g_build_filename(home, places[i], "libccl_cudart.so", NULL);
-        if (g_file_test(library, G_FILE_TEST_EXISTS))
-            return g_canonicalize_filename(places[i], home);
-    }
-    return g_strdup(CCL_RUNTIME_BUILD_DIR);
-}
-
 static char **make_command(const struct ccl_trace_job *job, const struct recipe *recipe, const char *prelude,
                            const char *properties, const char *program)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_autofree char *runtime = find_runtime_folder();
+    g_autofree char *runtime = ccl_companion_folder("libccl_cudart.so");
     g_autofree char *arch =
         !job->target && recipe->target
             ? g_strconcat("-arch=compute_", recipe->target, NULL)
