@@ -148,16 +148,15 @@ static const char *expand(struct ccl_plan *plan, const char *name, const char *t
     return ccl_plan_printf(plan, "%s", out->str);
 }
 
-/* The start of the line after the last declaration or directive before the kernel, and so above its comment.
+/* The start of the line after the last declaration or directive before a function, and so above its comment.
  * A template cannot stand inside extern "C", so it goes above such a block. */
-static unsigned place_above_kernel(const struct ccl_plan *plan)
+static unsigned place_above(struct ccl_span function)
 {
-    struct ccl_span kernel = plan->subject->span;
     unsigned place = 0, place_outside = 0, depth = 0, linkage_depth = 0;
 
-    for (struct ccl_tokens tokens = {.rest = ccl_span_between(kernel.source, 0, kernel.begin)};
+    for (struct ccl_tokens tokens = {.rest = ccl_span_between(function.source, 0, function.begin)};
          ccl_tokens_next(&tokens);) {
-        char c = kernel.source->text[tokens.token.begin];
+        char c = function.source->text[tokens.token.begin];
         bool is_code = !ccl_tokens_in_directive(&tokens);
 
         depth += is_code && c == '{';
@@ -171,13 +170,13 @@ static unsigned place_above_kernel(const struct ccl_plan *plan)
             place_outside = place;
     }
     place = linkage_depth ? place_outside : place;
-    place += place == 0 && g_str_has_prefix(kernel.source->text, "\xef\xbb\xbf") ? 3 : 0;
-    for (const char *c = kernel.source->text + place; g_ascii_isspace(*c); c++)
-        place = *c == '\n' ? c + 1 - kernel.source->text : place;
+    place += place == 0 && g_str_has_prefix(function.source->text, "\xef\xbb\xbf") ? 3 : 0;
+    for (const char *c = function.source->text + place; g_ascii_isspace(*c); c++)
+        place = *c == '\n' ? c + 1 - function.source->text : place;
     return place;
 }
 
-bool ccl_span_sees(struct ccl_span place, unsigned offset)
+static bool follows(struct ccl_span place, unsigned offset, bool must_share_scope)
 {
     int depth = 0, n_conditions = 0;
 
@@ -188,10 +187,20 @@ bool ccl_span_sees(struct ccl_span place, unsigned offset)
 
         depth += (*text == '{') - (*text == '}');
         n_conditions += is_directive ? g_str_has_prefix(text, "if") - g_str_has_prefix(text, "endif") : 0;
-        if (depth < 0 || n_conditions < 0 || (is_directive && !n_conditions && g_str_has_prefix(text, "el")))
+        if ((must_share_scope && depth < 0) || n_conditions < 0 || (is_directive && !n_conditions && g_str_has_prefix(text, "el")))
             return false;
     }
     return true;
+}
+
+bool ccl_span_sees(struct ccl_span place, unsigned offset)
+{
+    return follows(place, offset, true);
+}
+
+bool ccl_span_is_built_with(struct ccl_span place, unsigned offset)
+{
+    return follows(place, offset, false);
 }
 
 static bool is_above_kernel(struct ccl_plan *plan, const char *definition)
@@ -206,10 +215,10 @@ static bool is_above_kernel(struct ccl_plan *plan, const char *definition)
     return found && ccl_span_sees(kernel, found - kernel.source->text);
 }
 
-void ccl_plan_insert_above(struct ccl_plan *plan, const char *lines)
+void ccl_plan_insert_above(struct ccl_plan *plan, struct ccl_span function, const char *lines)
 {
-    const struct ccl_source *source = plan->subject->span.source;
-    unsigned place = place_above_kernel(plan);
+    const struct ccl_source *source = function.source;
+    unsigned place = place_above(function);
     bool starts_line = place <= 3 || source->text[place - 1] == '\n';
 
     ccl_edits_insert(plan->edits, source, place,
@@ -234,7 +243,7 @@ const char *ccl_plan_helper(struct ccl_plan *plan, const char *wanted, const cha
          n++)
         name = ccl_plan_printf(plan, "%s%d", wanted, n);
     if (!is_in_program(plan, name, ALL_TEXT))
-        ccl_plan_insert_above(plan, expand(plan, name, text));
+        ccl_plan_insert_above(plan, plan->subject->span, expand(plan, name, text));
     g_hash_table_insert(plan->names, (gpointer)key, (gpointer)name);
     return name;
 }

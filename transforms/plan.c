@@ -78,6 +78,17 @@ static bool names_volatile_type(struct ccl_plan *plan)
     return false;
 }
 
+/* An instantiation's tree lacks the branch that it discards. */
+static bool has_unseen_branch(const struct ccl_plan *plan)
+{
+    const struct ccl_function *kernel = plan->behaviour->kernel;
+
+    for (struct ccl_tokens tokens = {.rest = plan->body->span}; ccl_tokens_next(&tokens);)
+        if (ccl_span_is(tokens.previous, "if") && ccl_span_is(tokens.token, "constexpr"))
+            return !g_str_equal(kernel->name, kernel->display_name);
+    return false;
+}
+
 bool ccl_plan_forbid(struct ccl_plan *plan, const struct ccl_stmt *stmt, unsigned kinds)
 {
     const char *use = ccl_stmt_uses(stmt, kinds);
@@ -90,6 +101,8 @@ bool ccl_plan_forbid(struct ccl_plan *plan, const struct ccl_stmt *stmt, unsigne
                                use);
     if (kinds & CCL_USES_VOLATILE && names_volatile_type(plan))
         return ccl_plan_refuse(plan, "the kernel uses a volatile type");
+    if (has_unseen_branch(plan))
+        return ccl_plan_refuse(plan, "the kernel has an `if constexpr`, so another instantiation may run other code");
     if (ccl_span_has_conditional_code(plan->body->span))
         return ccl_plan_refuse(plan,
                                "the kernel has preprocessor lines, so another build may run other code");

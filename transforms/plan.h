@@ -76,8 +76,10 @@ const char *ccl_plan_global_name(struct ccl_plan *plan, const char *wanted);
 const char *ccl_plan_word(struct ccl_plan *plan, const char *wanted);
 /* Whether something at the earlier "offset" is in a scope and a branch of #if that "place" is in too. */
 bool ccl_span_sees(struct ccl_span place, unsigned offset);
-/* Put whole lines, and an empty one, above the kernel and its comment. */
-void ccl_plan_insert_above(struct ccl_plan *plan, const char *lines);
+/* The same for the branch of #if alone. */
+bool ccl_span_is_built_with(struct ccl_span place, unsigned offset);
+/* Put whole lines, and an empty one, above a function and its comment. */
+void ccl_plan_insert_above(struct ccl_plan *plan, struct ccl_span function, const char *lines);
 /* The access's array as a word to make names from. */
 const char *ccl_plan_stem(struct ccl_plan *plan, const struct ccl_access *access);
 /* Whether the kernel has a variable or a parameter of that name. */

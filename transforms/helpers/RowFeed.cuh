@@ -53,7 +53,7 @@ public:
         prepare_bulk_copies();
         Roles::sync_everyone();
         const int tiles = survey_rows();
-        if (Roles::rank() == ROWS)
+        if (Roles::rank() == Roles::COMPUTE)
             shared.tiles = tiles;
         while (roles.tile + 1 < tiles + BUFFERS) {
             if (!roles.claim())

@@ -7,24 +7,39 @@ struct RowLine {
         T at[GROUP];
     } groups[BYTES / 16 + (BYTES >= 64)];
 
-    __device__ void get(T (&values)[WIDTH]) const
+    // A row may have another type than T, of the same size.
+    template <typename U>
+    __device__ void get(U (&values)[WIDTH]) const
     {
+        static_assert(sizeof(U) == sizeof(T), "rows move in step");
 #pragma unroll
         for (int i = 0; i < WIDTH; i += GROUP) {
             const Group group = groups[i / GROUP];
             for (int j = 0; j < GROUP; j++)
-                values[i + j] = group.at[j];
+                values[i + j] = as<U>(group.at[j]);
         }
     }
 
-    __device__ void set(const T (&values)[WIDTH])
+    template <typename U>
+    __device__ void set(const U (&values)[WIDTH])
     {
+        static_assert(sizeof(U) == sizeof(T), "rows move in step");
 #pragma unroll
         for (int i = 0; i < WIDTH; i += GROUP) {
             Group group;
             for (int j = 0; j < GROUP; j++)
-                group.at[j] = values[i + j];
+                group.at[j] = as<T>(values[i + j]);
             groups[i / GROUP] = group;
         }
+    }
+
+    template <typename To, typename From>
+    static __device__ To as(From value)
+    {
+        union {
+            From from;
+            To to;
+        } bits = {value};
+        return bits.to;
     }
 };

@@ -1,14 +1,17 @@
-// Splits a block into COMPUTE threads and, after them, LOADERS threads that fill BUFFERS buffers in turn.
+// Splits a block into WORKERS compute threads and, after them, LOADERS threads that fill BUFFERS buffers in turn.
 // The loaders work as SETS teams, which take turns too. Every buffer has two named barriers, full and empty.
-template <int COMPUTE, int LOADERS, int BUFFERS, int SETS>
+// A block that HAS_SPARES is padded with threads that have to return at once, so that no barrier waits for them.
+template <int WORKERS, int LOADERS, int BUFFERS, int SETS, bool HAS_SPARES = false>
 struct WarpRoles {
-    static constexpr int N_COMPUTE = COMPUTE, N_BUFFERS = BUFFERS, N_SETS = SETS, TEAM = LOADERS / SETS;
+    static constexpr int N_COMPUTE = WORKERS, N_BUFFERS = BUFFERS, N_SETS = SETS, TEAM = LOADERS / SETS;
+    static constexpr int COMPUTE = HAS_SPARES ? (WORKERS + 31) / 32 * 32 : WORKERS; // as barriers count them
     static_assert(COMPUTE % 32 == 0 && LOADERS % (32 * SETS) == 0 && COMPUTE + LOADERS <= 1024, "roles take whole warps");
     static_assert(BUFFERS <= 4 && BUFFERS % SETS == 0, "each buffer needs two barrier ids and one team");
     enum { FULL = 1, EMPTY = FULL + BUFFERS, EVERYONE = EMPTY + BUFFERS, ONE_ROLE };
     int tile = -1; // the one that this thread is at
 
     static __device__ int rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+    static __device__ bool is_spare() { return rank() >= WORKERS && (rank() < COMPUTE || rank() >= COMPUTE + LOADERS); }
     static __device__ bool is_loader() { return rank() >= COMPUTE; }
     static __device__ int team() { return (unsigned)(rank() - COMPUTE) / TEAM; }
     static __device__ int team_rank() { return (unsigned)(rank() - COMPUTE) % TEAM; }

@@ -19,8 +19,8 @@ static bool take_rows(struct ccl_fed_loop *loop)
             return ccl_plan_refuse(
                 loop->plan, "`%s` is walked backwards or with its neighbours, which only plain staging takes",
                 row->anchor->array);
-        if (!g_str_equal(row->type, loop->first->type) || type->size_bytes < 4 || ccl_type_is_aggregate(type))
-            return ccl_plan_refuse(loop->plan, "its rows have to be of one scalar type, of 4 or 8 bytes");
+        if (type->size_bytes < 4 || ccl_type_is_aggregate(type))
+            return ccl_plan_refuse(loop->plan, "the elements of `%s` have to be scalars of 4 or 8 bytes", row->anchor->array);
         loop->loaded |= (unsigned)!ccl_range_is_empty(row->loaded) << loop->n_rows;
         loop->stored |= (unsigned)!ccl_range_is_empty(row->stored) << loop->n_rows++;
     }
@@ -157,9 +157,13 @@ static const char *beginning(const struct ccl_fed_loop *loop, const char *length
 {
     const char *rows = "";
 
-    for (int i = 0; i < loop->n_rows; i++)
-        rows = ccl_plan_printf(loop->plan, "%s%s%s", rows, i ? ", " : "",
-                               ((const struct ccl_stream *)loop->streams->streams->pdata[i])->row);
+    for (int i = 0; i < loop->n_rows; i++) {
+        const struct ccl_stream *row = loop->streams->streams->pdata[i];
+
+        rows = ccl_plan_printf(loop->plan,
+                               g_str_equal(row->type, loop->first->type) ? "%s%s%.0s%s" : "%s%s(const %s *)%s", rows,
+                               i ? ", " : "", loop->first->type, row->row);
+    }
     return ccl_plan_printf(loop->plan, "%s({%s}, %s)", call(loop, "begin"), rows, length);
 }
 

@@ -6,7 +6,7 @@
 struct ccl_fed_loop {
     struct ccl_plan *plan;
     struct ccl_streams *streams;
-    const struct ccl_stream *first; /* every row has its type */
+    const struct ccl_stream *first; /* every row has elements of its size */
     int n_rows;
     unsigned loaded, stored; /* bit i is for row i */
     const char *type, *feed; /* the names of the feed's class and of the object */

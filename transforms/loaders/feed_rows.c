@@ -12,26 +12,37 @@ static int length_bytes(const struct ccl_fed_loop *loop)
     return g_str_equal(loop->streams->loop.low->type->name, "int") ? 4 : 8;
 }
 
-static bool finish_at_returns(struct ccl_plan *plan, const char *finish)
+/* Before each return up to "last", which is the loop if every thread gets past it, or else the kernel's end. */
+static bool finish_at_exits(struct ccl_plan *plan, const struct ccl_loop *last, const char *finish)
 {
     g_autoptr(GPtrArray) stmts = ccl_stmt_parts(plan->body);
-    const struct ccl_stmt *last = plan->body->children[plan->body->n_children - 1];
     struct ccl_code code = ccl_code_for_top(plan);
 
     for (unsigned i = 0; i < stmts->len; i++) {
         const struct ccl_stmt *stmt = stmts->pdata[i];
 
-        if (stmt->kind == CCL_STMT_RETURN && !ccl_span_is(stmt->span, "return"))
+        if (stmt->kind != CCL_STMT_RETURN || (last && stmt->span.begin >= last->span.end))
+            continue;
+        if (!ccl_span_is(stmt->span, "return"))
             return ccl_plan_refuse(
                 plan, "line %u has no plain `return;`, before which the thread could meet the loaders",
                 ccl_span_position(stmt->span).line);
-        if (stmt->kind == CCL_STMT_RETURN)
-            ccl_edits_replace(plan->edits, stmt->span, ccl_plan_printf(plan, "return %s", finish));
+        ccl_edits_replace(plan->edits, stmt->span, ccl_plan_printf(plan, "return %s", finish));
     }
     ccl_code_line(&code, "%s;", finish);
-    if (last->kind != CCL_STMT_RETURN)
+    if (last)
+        ccl_code_insert_after(&code, last->span);
+    else if (plan->body->children[plan->body->n_children - 1]->kind != CCL_STMT_RETURN)
         ccl_code_insert_at_bottom(&code);
     return true;
+}
+
+static bool is_at_top_level(const struct ccl_plan *plan, const struct ccl_loop *loop)
+{
+    for (unsigned i = 0; i < plan->body->n_children; i++)
+        if (plan->body->children[i]->span.begin == loop->span.begin)
+            return true;
+    return false;
 }
 
 static bool has_access_after(struct ccl_plan *plan, const struct ccl_loop *loop)
@@ -78,10 +89,11 @@ static bool specialize(struct ccl_roles *roles, const struct ccl_fed_loop *loop)
         !ccl_latency_favours_loaders(roles, &loop->streams->loop, width_bytes / loop->first->anchor->n_bytes))
         return false;
     print_top(roles, loop, width_bytes);
-    ccl_fed_loop_replace(loop, loop->stored && has_access_after(plan, &loop->streams->loop)
-                                   ? ccl_plan_printf(plan, "%s;", finish)
-                                   : NULL);
-    return finish_at_returns(plan, finish) && ccl_roles_edit_launches(roles);
+    const struct ccl_loop *old = &loop->streams->loop, *last = is_at_top_level(plan, old) ? old : NULL;
+
+    ccl_fed_loop_replace(
+        loop, !last && loop->stored && has_access_after(plan, old) ? ccl_plan_printf(plan, "%s;", finish) : NULL);
+    return finish_at_exits(plan, last, finish) && ccl_roles_edit_launches(roles);
 }
 
 bool ccl_plan_feed_rows(struct ccl_plan *plan, enum ccl_buffering scheme)

@@ -13,11 +13,6 @@ struct printer {
     struct ccl_edits *copies;
 };
 
-static const struct ccl_item *item_at(const struct ccl_tile_loop *tiled, unsigned index)
-{
-    return tiled->items->pdata[index];
-}
-
 static const char *call(const struct printer *printer, const char *method)
 {
     return ccl_plan_printf(printer->plan, "%s.%s", printer->object, ccl_plan_words(printer->plan, method));
@@ -48,7 +43,7 @@ static bool has_plain_barriers(const struct ccl_tile_loop *tiled)
         last = MAX(last, barrier->expr->span.begin);
     }
     for (unsigned i = 0; i < tiled->items->len; i++) {
-        const struct ccl_item *item = item_at(tiled, i);
+        const struct ccl_item *item = ccl_item_at(tiled, i);
 
         if (item->section != CCL_COMMON && (item->span.begin < last || item->section < CCL_EPILOGUE) &&
             ccl_stmt_may_leave(item->stmt))
@@ -56,9 +51,17 @@ static bool has_plain_barriers(const struct ccl_tile_loop *tiled)
                                    "a thread may leave at line %u, and a counted barrier would wait for it",
                                    ccl_span_position(item->span).line);
     }
-    return ccl_plan_forbid(plan, plan->body, CCL_USES_JUMP | CCL_USES_VOLATILE) &&
-           (!ccl_span_find(plan->body->span, "asm").source ||
-            ccl_plan_refuse(plan, "the kernel uses inline assembly"));
+    return true;
+}
+
+static bool has_no_hidden_barriers(struct ccl_plan *plan)
+{
+    static const char *const words[] = {"asm", "__asm__", "this_grid", "this_cluster"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (ccl_span_find(plan->body->span, words[i]).source)
+            return ccl_plan_refuse(plan, "the kernel uses `%s`, which may wait for the loaders too", words[i]);
+    return ccl_plan_forbid(plan, plan->body, CCL_USES_JUMP | CCL_USES_VOLATILE);
 }
 
 /* Its name will stand for one buffer, in the filling and between the barriers. */
@@ -68,7 +71,7 @@ static bool can_rename(const struct ccl_tile_loop *tiled, const struct ccl_varia
     bool is_confined = tile->type->kind == CCL_TYPE_ARRAY && tile->type->n_elements;
 
     for (unsigned i = 0; i < tiled->items->len; i++) {
-        const struct ccl_item *item = item_at(tiled, i);
+        const struct ccl_item *item = ccl_item_at(tiled, i);
 
         if (item->is_declaration && ccl_span_contains(item->span, tile->span))
             n_declarations += ccl_span_count(item->span, tile->name);
@@ -92,6 +95,39 @@ static void print_names(const struct printer *printer, struct ccl_code *code)
     }
 }
 
+/* Whether it declares several variables, and one role has no use for one of them. */
+static bool has_unused_part(const struct ccl_tile_loop *tiled, const struct ccl_item *item, bool is_for_loaders)
+{
+    for (unsigned v = 0; item->is_declaration && v < item->stmt->n_children; v++) {
+        const char *name = item->stmt->children[v]->variable->name;
+        bool is_used = item->stmt->n_children == 1 || ccl_span_count(item->span, name) > 1;
+
+        for (unsigned i = 0; i < tiled->items->len; i++) {
+            const struct ccl_item *user = ccl_item_at(tiled, i);
+
+            is_used |= user != item && (is_for_loaders ? user->is_needed : !user->is_dropped) &&
+                       g_hash_table_contains(user->uses, name);
+        }
+        if (!is_used)
+            return true;
+    }
+    return false;
+}
+
+static void mark_unused_parts(const struct printer *printer)
+{
+    for (unsigned i = 0; i < printer->tiled->items->len; i++) {
+        const struct ccl_item *item = ccl_item_at(printer->tiled, i);
+        struct ccl_edits *edits[] = {printer->plan->edits, printer->copies};
+        bool is_copied = item->is_needed && (item->is_varying || item->section != CCL_COMMON) &&
+                         !ccl_item_declares_tile(printer->tiled, item);
+
+        for (int role = item->is_dropped; is_copied && role < 2; role++)
+            if (has_unused_part(printer->tiled, item, role))
+                ccl_edits_insert(edits[role], item->span.source, item->span.begin, "[[maybe_unused]] ");
+    }
+}
+
 /* An item that moves takes the comments above it along. */
 static void print_item(const struct printer *printer, struct ccl_code *code, const struct ccl_item *item,
                        const struct ccl_edits *edits, bool moves)
@@ -103,16 +139,61 @@ static void print_item(const struct printer *printer, struct ccl_code *code, con
         ccl_edits_replace(printer->plan->edits, item->with_lead, "");
 }
 
+/* As the iterations before this one have left it. */
+static void print_bump(const struct printer *printer, struct ccl_code *code, const struct ccl_item *item)
+{
+    struct ccl_plan *plan = printer->plan;
+    const struct ccl_variable *variable = item->stmt->expr->operands[0]->variable;
+    struct ccl_span stmt = item->stmt->span, sign = ccl_span_find(stmt, "=");
+    struct ccl_edits *edits = ccl_edits_new(plan->arena);
+    const char *amount = call(printer, "tile");
+
+    if (sign.source) {
+        char *step = (char *)ccl_plan_text(plan, ccl_span_between(stmt.source, sign.end, stmt.end));
+
+        amount = ccl_plan_printf(plan, "%s%s * %s", variable->type->size_bytes > 4 ? "(long long)" : "", amount,
+                                 ccl_plan_operand(plan, g_strstrip(step)));
+    }
+    ccl_edits_replace(edits, stmt,
+                      ccl_plan_printf(plan, "%s %c= %s", variable->name,
+                                      item->stmt->expr->op == CCL_OP_ADD ? '+' : '-', amount));
+    print_item(printer, code, item, edits, item->is_dropped);
+}
+
+static bool is_used_later_in_filling(const struct ccl_tile_loop *tiled, unsigned index)
+{
+    for (unsigned i = index + 1; ccl_item_at(tiled, i)->section == CCL_FILL; i++)
+        if (ccl_item_at(tiled, i)->is_needed && ccl_item_feeds(ccl_item_at(tiled, index), ccl_item_at(tiled, i)))
+            return true;
+    return false;
+}
+
 static void print_needed(const struct printer *printer, struct ccl_code *code, enum ccl_section first,
                          enum ccl_section last, bool are_varying)
 {
     for (unsigned i = 0; i < printer->tiled->items->len; i++) {
-        const struct ccl_item *item = item_at(printer->tiled, i);
+        const struct ccl_item *item = ccl_item_at(printer->tiled, i);
 
         if (item->is_needed && item->section >= first && item->section <= last &&
-            item->section != CCL_HEADER && (item->is_varying || item->fills) == are_varying &&
-            !ccl_item_declares_tile(printer->tiled, item))
-            print_item(printer, code, item, printer->copies, item->is_dropped);
+            item->is_varying == are_varying && !ccl_item_declares_tile(printer->tiled, item) &&
+            (!item->is_bump || is_used_later_in_filling(printer->tiled, i)))
+            print_item(printer, code, item, printer->copies, item->is_dropped && !item->is_bump);
+    }
+}
+
+/* Parameters that each thread changes in its own way are saved once, and copied for each. */
+static void print_parameters(const struct printer *printer, struct ccl_code *code, bool saves)
+{
+    const struct ccl_function *kernel = printer->plan->behaviour->kernel;
+
+    for (unsigned i = 0; i < kernel->n_parameters; i++) {
+        if (!ccl_tile_loop_varies(printer->tiled, kernel->parameters[i]))
+            continue;
+        const char *name = kernel->parameters[i]->name,
+                   *saved = ccl_plan_name(printer->plan, ccl_plan_printf(printer->plan, "%s_start", name));
+
+        ccl_code_line(code, saves ? "const auto %s = %s;" : "auto %s = %s;", saves ? saved : name,
+                      saves ? name : saved);
     }
 }
 
@@ -132,7 +213,12 @@ static void print_thread_loop(const struct printer *printer, struct ccl_code *co
                                                  x, y, rank, x, y)
                   : extents[1] ? ccl_plan_printf(plan, "%s %% %s, %s / %s, 0", rank, x, rank, x)
                                : ccl_plan_printf(plan, "%s, 0, 0", rank));
-    print_needed(printer, code, CCL_COMMON, CCL_FILL, true);
+    print_parameters(printer, code, false);
+    print_needed(printer, code, CCL_COMMON, CCL_PROLOGUE, true);
+    for (unsigned i = 0; i < printer->tiled->items->len; i++)
+        if (ccl_item_at(printer->tiled, i)->is_bump)
+            print_bump(printer, code, ccl_item_at(printer->tiled, i));
+    print_needed(printer, code, CCL_FILL, CCL_FILL, true);
     ccl_code_close(code);
 }
 
@@ -143,6 +229,8 @@ static void print_loaders(const struct printer *printer, struct ccl_code *code)
     ccl_code_line(code, "// The loader warps fill the tiles ahead of the compute threads.");
     ccl_code_line(code, "if (%s::%s)", printer->roles->type, ccl_plan_words(plan, "is_loader()"));
     ccl_code_open(code);
+    print_parameters(printer, code, true);
+    print_needed(printer, code, CCL_PROLOGUE, CCL_PROLOGUE, false);
     ccl_code_line(code, "%s", ccl_loop_header(plan, &printer->tiled->loop));
     ccl_code_open(code);
     print_needed(printer, code, CCL_FILL, CCL_FILL, false);
@@ -171,35 +259,65 @@ static void print_buffers(const struct printer *printer, struct ccl_code *code)
                                           ccl_plan_word(plan, "N_BUFFERS")));
     }
     for (unsigned i = 0; i < printer->tiled->items->len; i++)
-        if (item_at(printer->tiled, i)->section != CCL_COMMON &&
-            ccl_item_declares_tile(printer->tiled, item_at(printer->tiled, i)))
-            print_item(printer, code, item_at(printer->tiled, i), plan->edits, true);
+        if (ccl_item_at(printer->tiled, i)->section != CCL_COMMON &&
+            ccl_item_declares_tile(printer->tiled, ccl_item_at(printer->tiled, i)))
+            print_item(printer, code, ccl_item_at(printer->tiled, i), plan->edits, true);
+}
+
+static void print_alignments(const struct printer *printer, struct ccl_code *code)
+{
+    for (unsigned i = 0; printer->roles->n_buffers > 1 && i < printer->tiled->tiles->len; i++) {
+        const struct ccl_variable *tile = printer->tiled->tiles->pdata[i];
+        int64_t n_bytes = ccl_tile_loop_alignment(printer->tiled, tile);
+
+        if (n_bytes > 1)
+            ccl_code_line(code, "static_assert(sizeof %s[0] %% %d == 0, \"each buffer is accessed as vectors\");",
+                          buffers_of(printer->plan, tile), (int)n_bytes);
+    }
+}
+
+/* Above the first statement that is theirs alone, and its comments. */
+static void label_compute_threads(const struct printer *printer, unsigned index, const char *margin)
+{
+    while (ccl_item_at(printer->tiled, index)->is_dropped ||
+           ccl_item_declares_tile(printer->tiled, ccl_item_at(printer->tiled, index)))
+        index++;
+    struct ccl_span lead = ccl_item_at(printer->tiled, index)->with_lead;
+    const char *text = lead.source->text + lead.begin;
+    unsigned n_blanks = strspn(text, " \t\r\n");
+    const char *line_end = g_strrstr_len(text, n_blanks, "\n");
+
+    lead.end = lead.begin + (line_end ? line_end + 1 - text : n_blanks);
+    ccl_edits_replace(printer->plan->edits, lead,
+                      ccl_plan_printf(printer->plan, "\n\n%s// The compute threads.\n%s", margin, line_end ? "" : margin));
 }
 
 static void print_roles(const struct printer *printer)
 {
     struct ccl_plan *plan = printer->plan;
-    struct ccl_code top = ccl_code_for_top(plan), loaders = top;
+    struct ccl_code top = ccl_code_for_top(plan), buffers = top, loaders = top;
     unsigned first = 0;
 
     ccl_roles_print_type(printer->roles, &top);
     ccl_code_line(&top, "%s %s;", printer->roles->type, printer->object);
     ccl_roles_print_block(printer->roles, &top);
     ccl_code_insert_at_top(&top);
-    while (item_at(printer->tiled, first)->section == CCL_COMMON)
+    while (ccl_item_at(printer->tiled, first)->section == CCL_COMMON)
         first++;
-    print_buffers(printer, &loaders);
+    mark_unused_parts(printer);
+    print_buffers(printer, &buffers);
+    print_alignments(printer, &buffers);
     print_loaders(printer, &loaders);
-    struct ccl_span lead = item_at(printer->tiled, first)->with_lead;
+    struct ccl_span lead = ccl_item_at(printer->tiled, first)->with_lead;
+    bool follows_top = true; /* which ends its own line */
 
-    ccl_edits_insert(
-        plan->edits, lead.source, lead.begin,
-        ccl_plan_printf(
-            plan, "\n\n%s%s%s", loaders.margin, loaders.text,
-            g_regex_match_simple("^\\h*\\R\\h*\\R", ccl_plan_text(plan, lead), G_REGEX_RAW, 0) ? "" : "\n"));
-    lead.begin += strspn(lead.source->text + lead.begin, " \t\r\n");
+    for (unsigned i = 0; i < first; i++)
+        follows_top &= ccl_item_at(printer->tiled, i)->is_dropped;
     ccl_edits_insert(plan->edits, lead.source, lead.begin,
-                     ccl_plan_printf(plan, "// The compute threads.\n%s", loaders.margin));
+                     ccl_plan_printf(plan, "%s\n%s%s%s", follows_top ? "" : "\n",
+                                     buffers.text ? ccl_plan_printf(plan, "%s%s\n\n", top.margin, buffers.text) : "",
+                                     top.margin, loaders.text));
+    label_compute_threads(printer, first, top.margin);
 }
 
 static void edit_barriers(const struct printer *printer)
@@ -263,7 +381,7 @@ bool ccl_plan_feed_tiles(struct ccl_plan *plan, enum ccl_buffering scheme)
     struct ccl_tile_loop tiled;
     struct ccl_roles roles;
     bool is_made = ccl_tile_loop_read(plan, &tiled) && ccl_tile_loop_slice(&tiled) &&
-                   has_plain_barriers(&tiled) && ccl_roles_read(plan, scheme, &roles) &&
+                   has_plain_barriers(&tiled) && has_no_hidden_barriers(plan) && ccl_roles_read(plan, scheme, &roles) &&
                    specialize(&roles, &tiled);
 
     ccl_tile_loop_clear(&tiled);

@@ -55,18 +55,35 @@ static const char *product(const struct ccl_roles *roles, unsigned n_axes)
     return text ? text : "1";
 }
 
-static const char *larger_block(const struct ccl_roles *roles)
+/* "scope" is the namespace of the constants, as the place of use has to write it. */
+static const char *all_threads(const struct ccl_roles *roles, const char *scope)
+{
+    return roles->has_spares
+               ? ccl_plan_printf(roles->plan, "%s%s", scope, ccl_roles_constant(roles, "THREADS"))
+               : ccl_plan_printf(roles->plan, "%s%s + %s%s", scope, ccl_roles_constant(roles, "COMPUTE"), scope,
+                                 ccl_roles_constant(roles, "LOADERS"));
+}
+
+static const char *larger_block(const struct ccl_roles *roles, const char *scope)
 {
     struct ccl_plan *plan = roles->plan;
-    const char *all = ccl_plan_printf(plan, "%s + %s", ccl_roles_constant(roles, "COMPUTE"),
-                                      ccl_roles_constant(roles, "LOADERS"));
-    const char *inner = "";
+    const char *all = all_threads(roles, scope), *inner = "";
 
     for (unsigned axis = 0; axis < roles->axis; axis++)
         inner = ccl_plan_printf(plan, "%s%s, ", inner, roles->extents[axis] ? roles->extents[axis] : "1");
-    return roles->axis ? ccl_plan_printf(plan, "dim3(%s(%s) / %s)", inner, all,
+    return roles->axis ? ccl_plan_printf(plan, roles->has_spares ? "dim3(%s%s / %s)" : "dim3(%s(%s) / %s)", inner, all,
                                          ccl_plan_operand(plan, product(roles, roles->axis)))
                        : all;
+}
+
+static const char *padded_threads(const struct ccl_roles *roles)
+{
+    struct ccl_plan *plan = roles->plan;
+    const char *slice = ccl_plan_operand(plan, product(roles, roles->axis)),
+               *least = ccl_plan_printf(plan, "(%s + 31) / 32 * 32 + %s", ccl_roles_constant(roles, "COMPUTE"),
+                                        ccl_roles_constant(roles, "LOADERS"));
+
+    return roles->axis ? ccl_plan_printf(plan, "(%s + %s - 1) / %s * %s", least, slice, slice, slice) : least;
 }
 
 /* What has to stay true of the user's constants for the block to grow as it does. */
@@ -82,31 +99,48 @@ static void declare_constants(const struct ccl_roles *roles)
         if (roles->extents[axis])
             text = ccl_plan_printf(plan, "%sstatic_assert(%s == 1, \"the loaders are added along %c\");\n",
                                    text, roles->extents[axis], 'x' + roles->axis);
-    if (roles->axis)
+    if (roles->has_spares)
+        text = ccl_plan_printf(plan, "%sconstexpr int %s = %s; // with padding\n", text, all_threads(roles, ""),
+                               padded_threads(roles));
+    else if (roles->axis)
         text = ccl_plan_printf(plan, "%sstatic_assert(%s %% %s == 0, \"the loaders are added along %c\");\n",
                                text, loaders, ccl_plan_operand(plan, slice), 'x' + roles->axis);
-    ccl_plan_insert_above(plan, text);
+    ccl_plan_insert_above(plan, roles->first, text);
 }
 
-/* Where the launch has other words for an extent than the kernel, the two must not drift apart. */
-static bool assert_extents(const struct ccl_roles *roles, const struct ccl_launch *launch)
+/* The same roles in a launch's own words; false if a macro hides those. */
+static bool read_own_words(const struct ccl_roles *roles, const struct ccl_launch *launch, struct ccl_roles *own)
 {
     struct ccl_plan *plan = roles->plan;
-    struct ccl_code code = ccl_code_new(plan, launch->expr->span);
     const struct ccl_expr *extents[3];
 
+    *own = *roles;
     ccl_view_block(launch, extents);
     for (unsigned axis = 0; axis < 3; axis++) {
-        const char *own =
-                       extents[axis] ? ccl_plan_operand(plan, ccl_plan_text(plan, extents[axis]->span)) : "1",
-                   *wanted = roles->extents[axis] ? roles->extents[axis] : "1";
-
         if (extents[axis] && !ccl_expr_owns_text(launch->root->body, extents[axis]))
             return false;
-        if (!g_str_equal(own, wanted))
-            ccl_code_line(&code, "static_assert(%s == %s, \"change %s too\");", own, wanted,
-                          ccl_roles_constant(roles, "COMPUTE"));
+        own->extents[axis] =
+            extents[axis] ? ccl_plan_operand(plan, ccl_plan_text(plan, extents[axis]->span)) : NULL;
     }
+    return true;
+}
+
+/* Where the launch has other words for an extent than the kernel, the two must not drift apart. From another
+ * namespace, which "scope" is not NULL for, even the same words may. */
+static bool assert_extents(const struct ccl_roles *roles, const struct ccl_roles *own,
+                           const struct ccl_launch *launch, const char *scope)
+{
+    struct ccl_code code = ccl_code_new(roles->plan, launch->expr->span);
+    const char *constant = ccl_roles_constant(roles, "COMPUTE");
+
+    if (scope)
+        ccl_code_line(&code, "static_assert(%s == %s%s, \"change %s too\");", product(own, 3), scope, constant,
+                      constant);
+    for (unsigned axis = 0; !scope && axis < 3; axis++)
+        if (g_strcmp0(own->extents[axis], roles->extents[axis]) != 0)
+            ccl_code_line(&code, "static_assert(%s == %s, \"change %s too\");",
+                          own->extents[axis] ? own->extents[axis] : "1",
+                          roles->extents[axis] ? roles->extents[axis] : "1", constant);
     if (code.text)
         ccl_code_insert_before(&code, launch->expr->span);
     return !code.text || ccl_stmt_is_in_braces(launch->root->body, launch->expr->span);
@@ -117,26 +151,77 @@ static const char *argument(struct ccl_plan *plan, const struct configuration *c
     return index < configuration->n_arguments ? ccl_plan_text(plan, configuration->arguments[index]) : "0";
 }
 
+/* What stands before the kernel's name in a launch from outside its namespace; else NULL. */
+static const char *scope_at(const struct ccl_roles *roles, struct ccl_span launch)
+{
+    struct ccl_span name = ccl_span_find(launch, roles->plan->subject->name);
+
+    return ccl_span_sees(launch, roles->first.begin) || !name.source
+               ? NULL
+               : ccl_plan_text(roles->plan, ccl_span_between(launch.source, launch.begin, name.begin));
+}
+
+static bool has_using_declaration(struct ccl_plan *plan)
+{
+    return g_regex_match_simple(ccl_plan_printf(plan, "\\busing\\s[^;]*::\\s*\\Q%s\\E\\s*;", plan->subject->name),
+                                plan->subject->span.source->text, G_REGEX_RAW, 0);
+}
+
+/* Why the launch cannot name what is declared beside the kernel, or NULL. */
+static const char *obstacle_to(const struct ccl_roles *roles, struct ccl_span launch, bool needs_launcher)
+{
+    struct ccl_span kernel = roles->plan->subject->span;
+
+    if (launch.source != kernel.source)
+        return "is in another file than the kernel; move it into a function beside the kernel";
+    if (launch.begin < kernel.begin && (needs_launcher || !ccl_span_sees(kernel, roles->first.begin)))
+        return "comes before the kernel; move it below";
+    if (!ccl_span_is_built_with(launch, roles->first.begin))
+        return "is outside the `#if` that the kernel is in";
+    return has_using_declaration(roles->plan) ? "may find the kernel through a `using`; name its namespace" : NULL;
+}
+
 static bool edit_launch(const struct ccl_roles *roles, const struct ccl_launch *launch, const char *launcher)
 {
     struct ccl_plan *plan = roles->plan;
-    struct ccl_span kernel = plan->subject->span, span = launch->expr->span;
+    struct ccl_span span = launch->expr->span;
+    const char *obstacle = obstacle_to(roles, span, launcher), *scope = obstacle ? NULL : scope_at(roles, span);
     struct configuration configuration;
+    struct ccl_roles own;
 
-    if (span.source != kernel.source || span.begin < kernel.end || !ccl_span_sees(span, kernel.end) ||
-        !read_configuration(launch, &configuration) || !assert_extents(roles, launch))
-        return ccl_plan_refuse(
-            plan,
-            "the launch on line %u has to be a plain statement below the kernel, in its file and namespace",
-            ccl_span_position(span).line);
+    if (obstacle || !read_configuration(launch, &configuration) || !read_own_words(roles, launch, &own) ||
+        !assert_extents(roles, &own, launch, scope))
+        return ccl_plan_refuse(plan, "the launch on line %u %s", ccl_span_position(span).line,
+                               obstacle ? obstacle : "has to be a plain statement in braces, outside any macro");
     if (launcher)
-        ccl_edits_replace(
-            plan->edits, configuration.head,
-            ccl_plan_printf(plan, "%s(%s, %s, %s, ", launcher, argument(plan, &configuration, 0),
-                            argument(plan, &configuration, 2), argument(plan, &configuration, 3)));
+        ccl_edits_replace(plan->edits, configuration.head,
+                          ccl_plan_printf(plan, "%s%s(%s, %s, %s, ", scope ? scope : "", launcher,
+                                          argument(plan, &configuration, 0), argument(plan, &configuration, 2),
+                                          argument(plan, &configuration, 3)));
     else
-        ccl_edits_replace(plan->edits, configuration.arguments[1], larger_block(roles));
+        ccl_edits_replace(plan->edits, configuration.arguments[1],
+                          scope ? larger_block(&own, scope) : larger_block(roles, ""));
     return true;
+}
+
+/* Once no launch names it, nvcc would warn of a variable that held the block. */
+static void drop_block_variable(struct ccl_plan *plan, const struct ccl_launch *launch)
+{
+    const struct ccl_variable *variable = ccl_expr_variable(launch->expr->operands[CCL_LAUNCH_BLOCK]);
+    struct ccl_span host = launch->root->span;
+
+    if (!variable || !ccl_span_contains(host, variable->span))
+        return;
+    const char *edited = ccl_edits_render(plan->edits, host);
+    struct ccl_source source = {.text = edited, .n_bytes = strlen(edited)};
+    struct ccl_span whole = ccl_span_of_statement(variable->span),
+                    line = ccl_source_line(host.source, ccl_span_position(whole).line);
+
+    if (ccl_span_count(ccl_span_of_source(&source), variable->name) == 1 && ccl_span_starts_line(whole) &&
+        whole.end == line.end && host.source->text[whole.end - 1] == ';' && !*ccl_plan_comments(plan, whole)) {
+        line.end += strcspn(host.source->text + line.end, "\n") + 1;
+        ccl_edits_replace(plan->edits, line, "");
+    }
 }
 
 static void edit_bounds(const struct ccl_roles *roles)
@@ -145,8 +230,7 @@ static void edit_bounds(const struct ccl_roles *roles)
     struct ccl_span head =
         ccl_span_between(plan->body->span.source, plan->subject->span.begin, plan->body->span.begin);
     struct ccl_span word = ccl_span_find(head, "__launch_bounds__");
-    const char *all = ccl_plan_printf(plan, "%s + %s", ccl_roles_constant(roles, "COMPUTE"),
-                                      ccl_roles_constant(roles, "LOADERS"));
+    const char *all = all_threads(roles, "");
 
     if (!word.source) {
         ccl_edits_insert(plan->edits, head.source, plan->behaviour->kernel->name_span.begin,
@@ -184,7 +268,7 @@ static const char *launcher_text(const struct ccl_roles *roles, const char *laun
         "%svoid %s(dim3 %s, size_t %s, cudaStream_t %s%s)\n{\n%s%s<<<%s, %s, %s, %s>>>(%s);\n}",
         kernel->name, roles->block[0], roles->block[1], roles->block[2], is_in_header ? "static inline " : "",
         launcher, grid, bytes, stream, parameters, ccl_code_unit(plan), plan->copy_name, grid,
-        larger_block(roles), bytes, stream, names);
+        larger_block(roles, ""), bytes, stream, names);
 }
 
 static bool can_copy(struct ccl_plan *plan)
@@ -246,6 +330,8 @@ bool ccl_roles_edit_launches(const struct ccl_roles *roles)
             !edit_launch(roles, launch, launcher))
             return false;
     }
+    for (unsigned i = 0; i < launches->len; i++)
+        drop_block_variable(plan, launches->pdata[i]);
     declare_constants(roles);
     edit_bounds(roles);
     if (launcher)

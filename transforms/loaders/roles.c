@@ -64,6 +64,19 @@ static bool read_shape(struct ccl_roles *roles)
     return roles->n_compute;
 }
 
+static void find_first_mention(struct ccl_roles *roles)
+{
+    const GPtrArray *launches = roles->plan->subject->visible_launches;
+
+    roles->first = roles->plan->subject->span;
+    for (unsigned i = 0; i < launches->len; i++) {
+        struct ccl_span host = ((const struct ccl_launch *)launches->pdata[i])->root->span;
+
+        if (host.source == roles->first.source && host.begin < roles->first.begin)
+            roles->first = host;
+    }
+}
+
 /* In the first launch's words if the kernel can use them, and else as numbers. */
 static bool spell_extents(struct ccl_roles *roles)
 {
@@ -73,10 +86,15 @@ static bool spell_extents(struct ccl_roles *roles)
 
     for (unsigned i = launches->len; i-- > 0;)
         if (!ccl_view_block(launches->pdata[i], extents))
-            return false;
+            return ccl_plan_refuse(plan,
+                                   "barriers need the size of the block when they are compiled; write that of "
+                                   "line %u with literals, macros or `const` integers, in a function with no "
+                                   "preprocessor lines",
+                                   ccl_span_position(((const struct ccl_launch *)launches->pdata[i])->expr->span).line);
     for (unsigned axis = 0; launches->len && axis < 3; axis++)
         if (extents[axis])
-            roles->extents[axis] = ccl_plan_can_spell(plan, launches->pdata[0], extents[axis])
+            roles->extents[axis] = ccl_plan_can_spell(plan, launches->pdata[0], extents[axis]) &&
+                                           ccl_plan_is_known_above(plan, extents[axis]->span, roles->first)
                                        ? ccl_plan_operand(plan, ccl_plan_text(plan, extents[axis]->span))
                                        : ccl_plan_printf(plan, "%d", roles->block[axis]);
     return launches->len;
@@ -101,31 +119,49 @@ bool ccl_roles_read(struct ccl_plan *plan, enum ccl_buffering scheme, struct ccl
                                                                               : 1,
                                 .n_sets = scheme == CCL_BUFFERING_DOUBLE ? 2 : 1,
                                 .type = ccl_plan_name(plan, "Roles")};
+    find_first_mention(roles);
     if (!read_shape(roles) || !spell_extents(roles))
         return ccl_plan_refuse(plan,
                                "barriers need the size of the block, so launch it in this file, always with "
                                "one constant block");
-    if (roles->n_compute % CCL_WARP_SIZE)
-        return ccl_plan_refuse(
-            plan, "a block of %d threads would share a warp with the loaders; make it a multiple of 32",
-            roles->n_compute);
     return choose_axis(roles) ||
            ccl_plan_refuse(
                plan, "a called function or a library may read the size of the block, which would change");
 }
 
+static int round_up(int number, int unit)
+{
+    return (number + unit - 1) / unit * unit;
+}
+
+/* The threads that a step along the growing axis adds. */
+static int slice_threads(const struct ccl_roles *roles)
+{
+    return roles->n_compute / roles->block[roles->axis];
+}
+
+static int all_threads(const struct ccl_roles *roles, int n_loaders)
+{
+    return round_up(round_up(roles->n_compute, CCL_WARP_SIZE) + n_loaders, slice_threads(roles));
+}
+
 static bool has_room_for(const struct ccl_roles *roles, int n_loaders)
 {
-    int slice = roles->n_compute / roles->block[roles->axis];
+    int n_threads = all_threads(roles, n_loaders);
 
-    return n_loaders % slice == 0 && n_loaders % (CCL_WARP_SIZE * roles->n_sets) == 0 &&
-           roles->n_compute + n_loaders <= MAX_BLOCK_THREADS &&
-           (roles->axis < 2 || (roles->n_compute + n_loaders) / slice <= MAX_BLOCK_DEPTH);
+    return n_loaders % (CCL_WARP_SIZE * roles->n_sets) == 0 && n_threads <= MAX_BLOCK_THREADS &&
+           (roles->axis < 2 || n_threads / slice_threads(roles) <= MAX_BLOCK_DEPTH);
+}
+
+static bool leaves_warp_idle(const struct ccl_roles *roles, int n_loaders)
+{
+    return all_threads(roles, n_loaders) - round_up(roles->n_compute, CCL_WARP_SIZE) - n_loaders >=
+           CCL_WARP_SIZE * roles->n_sets;
 }
 
 static int resident_blocks(const struct ccl_roles *roles, int n_loaders, int64_t shared_bytes)
 {
-    int n_threads = roles->n_compute + n_loaders;
+    int n_threads = round_up(all_threads(roles, n_loaders), CCL_WARP_SIZE);
 
     return ccl_occupancy_warps(roles->plan->subject->permissions->arch,
                                (struct ccl_block_needs){n_threads, USUAL_REGISTERS, (int)shared_bytes}) /
@@ -138,7 +174,7 @@ static int choose_loaders(const struct ccl_roles *roles, int64_t shared_bytes)
     int best = 0;
 
     for (int n = CCL_WARP_SIZE; n < MAX_BLOCK_THREADS; n += CCL_WARP_SIZE)
-        if (has_room_for(roles, n) &&
+        if (has_room_for(roles, n) && !leaves_warp_idle(roles, n) &&
             (!best ||
              (n <= MIN(roles->n_compute, MAX_LOADER_WARPS * CCL_WARP_SIZE) && !(n & (n - 1)) &&
               resident_blocks(roles, n, shared_bytes) == resident_blocks(roles, best, shared_bytes))))
@@ -156,6 +192,7 @@ bool ccl_roles_size(struct ccl_roles *roles, int64_t shared_bytes, int64_t singl
         return ccl_plan_refuse(roles->plan, "a block of %dx%dx%d threads cannot grow by %s", roles->block[0],
                                roles->block[1], roles->block[2],
                                pinned ? "that number of loader warps, in equal teams" : "whole loader warps");
+    roles->has_spares = all_threads(roles, roles->n_loaders) > roles->n_compute + roles->n_loaders;
     return permissions->tuning.buffering || permissions->can_time ||
            2 * resident_blocks(roles, roles->n_loaders, shared_bytes) >=
                resident_blocks(roles, roles->n_loaders, single_bytes);
@@ -170,11 +207,15 @@ const char *ccl_roles_constant(const struct ccl_roles *roles, const char *suffix
 
 void ccl_roles_print_type(const struct ccl_roles *roles, struct ccl_code *code)
 {
-    ccl_code_line(code, "using %s = %s<%s, %s, %d, %d>; // %d buffer%s, %s", roles->type,
+    ccl_code_line(code, "using %s = %s<%s, %s, %d, %d%s>; // %d buffer%s, %s", roles->type,
                   ccl_plan_helper_file(roles->plan, "WarpRoles"), ccl_roles_constant(roles, "COMPUTE"),
-                  ccl_roles_constant(roles, "LOADERS"), roles->n_buffers, roles->n_sets, roles->n_buffers,
+                  ccl_roles_constant(roles, "LOADERS"), roles->n_buffers, roles->n_sets, roles->has_spares ? ", true" : "", roles->n_buffers,
                   roles->n_buffers > 1 ? "s" : "",
                   roles->n_sets > 1 ? "a team of loaders for each" : "one team of loaders");
+    if (roles->has_spares) {
+        ccl_code_line(code, "if (%s::%s)", roles->type, ccl_plan_words(roles->plan, "is_spare()"));
+        ccl_code_line(code, "%sreturn;", ccl_code_unit(roles->plan));
+    }
 }
 
 void ccl_roles_print_block(const struct ccl_roles *roles, struct ccl_code *code)

@@ -10,7 +10,9 @@ struct ccl_roles {
     const char *extents[3]; /* as the kernel spells them; NULL for 1 */
     unsigned axis;          /* that grows */
     int n_compute, n_loaders, n_buffers, n_sets;
-    const char *type; /* the kernel's name for its WarpRoles */
+    bool has_spares;       /* threads that only fill up a warp, or a row of the block */
+    const char *type;      /* the kernel's name for its WarpRoles */
+    struct ccl_span first; /* the kernel, or a function above it that launches it; the constants go above */
 };
 
 /* Whether this scheme is to be tried: it is pinned, or nothing is. */
@@ -21,7 +23,7 @@ bool ccl_roles_read(struct ccl_plan *plan, enum ccl_buffering scheme, struct ccl
 /* Choose the number of loaders, given the block's shared memory with all its buffers and with one. */
 bool ccl_roles_size(struct ccl_roles *roles, int64_t shared_bytes, int64_t single_bytes);
 
-/* Print the name for the roles, and the block as the compute threads know it. */
+/* Print the name for the roles, with the exit of any spare threads; and the block as the compute threads know it. */
 void ccl_roles_print_type(const struct ccl_roles *roles, struct ccl_code *code);
 void ccl_roles_print_block(const struct ccl_roles *roles, struct ccl_code *code);
 /* The same as a constant, and the number of loaders, both declared above the kernel. */

@@ -28,7 +28,7 @@ static bool can_load_early(const struct ccl_tile_loop *tiled, const struct ccl_a
 
     for (unsigned i = 0; i < tiled->plan->behaviour->accesses->len; i++) {
         const struct ccl_access *store = access_at(tiled, i);
-        bool is_for_tile = item->fills || (item->is_varying && item->section != CCL_COMMON);
+        bool is_for_tile = item->is_varying && item->section != CCL_COMMON;
 
         if (ccl_plan_conflict(tiled->plan, load, store) &&
             !(is_for_tile && item_of(tiled, store)->section == CCL_EPILOGUE))
@@ -62,15 +62,30 @@ static bool is_stored_in_every_tile(const struct ccl_tile_loop *tiled, const str
     return !may_vary(tiled, store->address) && ccl_path_leads_to_one(tiled->plan->pool, steady, alike);
 }
 
+int64_t ccl_tile_loop_alignment(const struct ccl_tile_loop *tiled, const struct ccl_variable *tile)
+{
+    int64_t n_bytes = 1;
+
+    for (unsigned i = 0; i < tiled->plan->behaviour->accesses->len; i++)
+        if (ccl_tile_loop_tile(tiled, access_at(tiled, i)) == tile &&
+            access_at(tiled, i)->type->align_bytes > tile->type->align_bytes)
+            n_bytes = MAX(n_bytes, access_at(tiled, i)->type->align_bytes);
+    return n_bytes;
+}
+
 static bool can_buffer(const struct ccl_tile_loop *tiled, const struct ccl_access *access, int n_buffers)
 {
     const struct ccl_item *item = item_of(tiled, access);
+    const struct ccl_variable *tile = ccl_tile_loop_tile(tiled, access);
     unsigned line = ccl_span_position(access->span).line;
 
     if (!item->fills && (access->op != CCL_LOAD || item->section != CCL_COMPUTE))
         return ccl_plan_refuse(tiled->plan,
                                "line %u uses `%s` other than to fill it, or to read it between the barriers",
                                line, access->array);
+    if (n_buffers > 1 && tile->type->size_bytes % ccl_tile_loop_alignment(tiled, tile))
+        return ccl_plan_refuse(tiled->plan, "a second `%s` would be misaligned, so it can have only one buffer",
+                               access->array);
     return !item->fills || n_buffers == 1 || is_stored_in_every_tile(tiled, access) ||
            ccl_plan_refuse(
                tiled->plan,
@@ -100,12 +115,14 @@ bool ccl_tile_loop_can_run_ahead(const struct ccl_tile_loop *tiled, int n_buffer
 }
 
 /* Waiting for a full buffer still parts the computing from all that came before it. */
-static bool are_parted_by_freed(const struct ccl_tile_loop *tiled, enum ccl_section first,
-                                enum ccl_section second)
+static bool are_parted_by_freed(const struct ccl_tile_loop *tiled, const struct ccl_item *first,
+                                const struct ccl_item *second)
 {
-    return first != second &&
-           (first == CCL_HEADER || first == CCL_FILL || first == CCL_TAIL ||
-            (first == CCL_COMPUTE && second == CCL_EPILOGUE && tiled->freed->section == CCL_TAIL));
+    if (first->section == second->section)
+        return first->span.begin < tiled->freed->span.begin && tiled->freed->span.begin < second->span.begin;
+    if (first->section == CCL_COMPUTE)
+        return second->section == CCL_EPILOGUE && tiled->freed->section == CCL_TAIL;
+    return ccl_item_is_in_loop(first);
 }
 
 bool ccl_tile_loop_orders_more(const struct ccl_tile_loop *tiled)
@@ -117,7 +134,7 @@ bool ccl_tile_loop_orders_more(const struct ccl_tile_loop *tiled)
             const struct ccl_access *a = access_at(tiled, i), *b = access_at(tiled, j);
             const struct ccl_item *first = item_of(tiled, a), *second = item_of(tiled, b);
 
-            if (are_parted_by_freed(tiled, first->section, second->section) && !first->fills &&
+            if (are_parted_by_freed(tiled, first, second) && !first->fills &&
                 !second->fills && !ccl_tile_loop_tile(tiled, a) && !ccl_tile_loop_tile(tiled, b) &&
                 ccl_plan_conflict(tiled->plan, a, b))
                 return true;
@@ -133,19 +150,32 @@ static bool repeats_in_place(const struct ccl_tile_loop *tiled, const struct ccl
     return false;
 }
 
+/* In a loop of the filling, an earlier statement runs later too, and with any other counter. */
+static bool may_meet_in_inner_loop(const struct ccl_tile_loop *tiled, const struct ccl_access *store,
+                                   const struct ccl_access *other)
+{
+    for (const struct ccl_path *step = other->path; step != tiled->loop.iteration->path; step = step->outer)
+        if (step->counter && other->address != store->address && ccl_value_contains(store->address, step->counter))
+            return true;
+    return false;
+}
+
 bool ccl_tile_loop_may_overwrite(const struct ccl_tile_loop *tiled, const struct ccl_access *store)
 {
     struct ccl_pool *pool = tiled->plan->pool;
     unsigned position = 0;
 
     g_ptr_array_find(tiled->plan->behaviour->accesses, store, &position);
-    for (unsigned i = position + 1; i < tiled->plan->behaviour->accesses->len; i++) {
-        const struct ccl_access *later = access_at(tiled, i);
-        struct ccl_range distance = ccl_value_sub(pool, later->address, store->address)->range;
+    for (unsigned i = 0; i < tiled->plan->behaviour->accesses->len; i++) {
+        const struct ccl_access *other = access_at(tiled, i);
 
-        if (later->op == CCL_STORE && ccl_tile_loop_tile(tiled, later) == ccl_tile_loop_tile(tiled, store) &&
-            distance.low < store->type->size_bytes && distance.high > -later->type->size_bytes &&
-            !ccl_paths_exclude(pool, store->path, later->path))
+        if (other->op != CCL_STORE || ccl_tile_loop_tile(tiled, other) != ccl_tile_loop_tile(tiled, store))
+            continue;
+        struct ccl_range distance = ccl_value_sub(pool, other->address, store->address)->range;
+
+        if (may_meet_in_inner_loop(tiled, store, other) ||
+            (i > position && distance.low < store->type->size_bytes && distance.high > -other->type->size_bytes &&
+             !ccl_paths_exclude(pool, store->path, other->path)))
             return true;
     }
     return repeats_in_place(tiled, store);

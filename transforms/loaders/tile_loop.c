@@ -6,7 +6,8 @@ static void free_item(gpointer data)
     struct ccl_item *item = data;
 
     g_hash_table_unref(item->uses);
-    g_hash_table_unref(item->defines);
+    g_hash_table_unref(item->declares);
+    g_hash_table_unref(item->changes);
     g_free(item);
 }
 
@@ -23,6 +24,34 @@ static bool is_declaration(const struct ccl_stmt *stmt)
     for (unsigned i = 0; i < stmt->n_children; i++)
         holds &= stmt->children[i]->kind == CCL_STMT_DECLARE;
     return holds;
+}
+
+/* The tree leaves out typedefs and enumerations, so any word that is new to the kernel may be their name. */
+static void note_type_names(struct ccl_plan *plan, struct ccl_item *item)
+{
+    struct ccl_span above = ccl_span_between(item->span.source, plan->subject->span.begin, item->span.begin);
+    g_autoptr(GList) words = g_hash_table_get_keys(item->uses);
+
+    for (const GList *word = words; word; word = word->next)
+        if (!ccl_span_find(above, word->data).source)
+            g_hash_table_add(item->declares, word->data);
+}
+
+/* A variable with no first value is the same for every thread, whatever is later put in it. */
+static void note_declarations(struct ccl_plan *plan, struct ccl_item *item)
+{
+    g_autoptr(GPtrArray) parts = ccl_stmt_parts(item->stmt);
+
+    for (unsigned i = 0; i < parts->len; i++) {
+        const struct ccl_stmt *part = parts->pdata[i];
+
+        if (part->variable)
+            g_hash_table_add(item->declares, (gpointer)part->variable->name);
+        if (part->variable && !part->expr && ccl_span_count(item->span, part->variable->name) == 1)
+            g_hash_table_remove(item->uses, part->variable->name);
+    }
+    if (item->is_declaration && !item->stmt->n_children)
+        note_type_names(plan, item);
 }
 
 /* The tree shows what macros name, and the text shows the constants that the tree has folded. */
@@ -43,10 +72,10 @@ static void note_names(struct ccl_plan *plan, struct ccl_item *item, const struc
         g_hash_table_add(item->uses, (gpointer)expr->variable->name);
         if (expr->variable->space == CCL_SPACE_LOCAL && ccl_stmt_first_change(stmt, expr->variable) &&
             (item->section == CCL_HEADER || !ccl_stmt_declaration(stmt, expr->variable)))
-            g_hash_table_add(item->defines, (gpointer)expr->variable->name);
+            g_hash_table_add(item->changes, (gpointer)expr->variable->name);
     }
-    for (unsigned i = 0; item->is_declaration && i < stmt->n_children; i++)
-        g_hash_table_add(item->defines, (gpointer)stmt->children[i]->variable->name);
+    if (item->is_declaration || item->section == CCL_HEADER)
+        note_declarations(plan, item);
     item->is_varying |=
         ccl_stmt_uses(stmt, CCL_USES_INDEX_IN_CALLEE | CCL_USES_OTHER_THREADS) && !item->is_barrier;
 }
@@ -60,6 +89,7 @@ static struct ccl_item *add_item(struct ccl_tile_loop *tiled, const struct ccl_s
                               section,
                               span,
                               ccl_span_between(span.source, *end, span.end),
+                              g_hash_table_new(g_str_hash, g_str_equal),
                               g_hash_table_new(g_str_hash, g_str_equal),
                               g_hash_table_new(g_str_hash, g_str_equal),
                               .is_declaration = section != CCL_HEADER && is_declaration(stmt),
@@ -120,6 +150,7 @@ static void add_body(struct ccl_tile_loop *tiled, const struct ccl_stmt *body)
             add_item(tiled, body->children[i], section, ccl_span_of_statement(body->children[i]->span), &end);
 
         item->fills = section == CCL_FILL && fills_shared(tiled, item);
+        item->is_varying |= item->fills;
         if (item->is_barrier && section == CCL_FILL && tiled->tiles->len) {
             item->section = section = CCL_COMPUTE;
             tiled->filled = item;
@@ -168,7 +199,10 @@ bool ccl_tile_loop_read(struct ccl_plan *plan, struct ccl_tile_loop *tiled)
         add_body(tiled, loop->body);
         end = tiled->loop.span.end;
     }
-    return tiled->filled && tiled->freed;
+    return (tiled->filled && tiled->freed) ||
+           (ccl_span_find(plan->body->span, "__syncthreads").source &&
+            ccl_plan_refuse(plan, "it has barriers, but no outermost loop that fills a tile, meets, computes and "
+                                  "meets again, so loaders could not work ahead"));
 }
 
 void ccl_tile_loop_clear(struct ccl_tile_loop *tiled)
@@ -198,13 +232,24 @@ bool ccl_item_declares_tile(const struct ccl_tile_loop *tiled, const struct ccl_
     return false;
 }
 
-bool ccl_item_feeds(const struct ccl_item *item, const struct ccl_item *user)
+bool ccl_names_meet(GHashTable *some, GHashTable *others)
 {
     GHashTableIter names;
     gpointer name;
 
-    for (g_hash_table_iter_init(&names, item->defines); g_hash_table_iter_next(&names, &name, NULL);)
-        if (g_hash_table_contains(user->uses, name))
+    for (g_hash_table_iter_init(&names, some); g_hash_table_iter_next(&names, &name, NULL);)
+        if (g_hash_table_contains(others, name))
             return true;
     return false;
+}
+
+bool ccl_item_feeds(const struct ccl_item *item, const struct ccl_item *user)
+{
+    return ccl_names_meet(item->changes, user->uses) || ccl_names_meet(item->declares, user->uses);
+}
+
+bool ccl_item_reaches(const struct ccl_item *item, const struct ccl_item *user)
+{
+    return item->span.begin < user->span.begin ? ccl_item_feeds(item, user)
+                                               : ccl_names_meet(item->changes, user->uses);
 }

@@ -18,13 +18,15 @@ enum ccl_section {
 struct ccl_item {
     const struct ccl_stmt *stmt;
     enum ccl_section section;
-    struct ccl_span span;       /* with its semicolon and its comment */
-    struct ccl_span with_lead;  /* the same, from the end of the item before */
-    GHashTable *uses, *defines; /* names; the second has those that it declares or may change */
+    struct ccl_span span;      /* with its semicolon and its comment */
+    struct ccl_span with_lead; /* the same, from the end of the item before */
+    /* Sets of names. "changes" has those from outside the item that it may change. */
+    GHashTable *uses, *declares, *changes;
     bool is_declaration, is_barrier;
     bool fills;      /* it stores to a tile, so it is the loaders' alone */
-    bool is_varying; /* what it defines may differ between threads, or only the loaders' copy can give it */
+    bool is_varying; /* what it defines may differ between threads */
     bool is_needed;  /* by the loaders */
+    bool is_bump;    /* it moves a thread's own variable by the same amount in each iteration */
     bool is_dropped; /* from the compute threads' code */
 };
 
@@ -36,7 +38,7 @@ struct ccl_tile_loop {
     const struct ccl_item *filled, *freed; /* the two barriers; "freed" may stand before the filling */
 };
 
-/* False with no refusal if the kernel has no such loop. Clear it either way. */
+/* Refuses a kernel with no such loop, if it has a `__syncthreads`. Clear it either way. */
 bool ccl_tile_loop_read(struct ccl_plan *plan, struct ccl_tile_loop *tiled);
 void ccl_tile_loop_clear(struct ccl_tile_loop *tiled);
 
@@ -46,14 +48,31 @@ const struct ccl_variable *ccl_tile_loop_tile(const struct ccl_tile_loop *tiled,
 /* The caller frees the array. */
 GPtrArray *ccl_item_accesses(const struct ccl_tile_loop *tiled, const struct ccl_item *item);
 bool ccl_item_declares_tile(const struct ccl_tile_loop *tiled, const struct ccl_item *item);
-/* Whether "user" names something that "item" defines. */
+/* Whether "user" names something that "item" declares or changes. */
 bool ccl_item_feeds(const struct ccl_item *item, const struct ccl_item *user);
+/* The same, but a declaration counts only if it comes first. */
+bool ccl_item_reaches(const struct ccl_item *item, const struct ccl_item *user);
+bool ccl_names_meet(GHashTable *some, GHashTable *others);
+
+static inline struct ccl_item *ccl_item_at(const struct ccl_tile_loop *tiled, unsigned index)
+{
+    return tiled->items->pdata[index];
+}
+
+static inline bool ccl_item_is_in_loop(const struct ccl_item *item)
+{
+    return item->section >= CCL_HEADER && item->section <= CCL_TAIL;
+}
 
 /* tile_slice.c: find the common items, and those that loaders need. Refuses if they cannot work those out. */
 bool ccl_tile_loop_slice(struct ccl_tile_loop *tiled);
+/* Whether loaders change that parameter for each thread that they stand for, and so need a copy of it. */
+bool ccl_tile_loop_varies(const struct ccl_tile_loop *tiled, const struct ccl_variable *parameter);
 
 /* tile_hazards.c: refuse unless loaders may run ahead by that many buffers. */
 bool ccl_tile_loop_can_run_ahead(const struct ccl_tile_loop *tiled, int n_buffers);
+/* What each buffer of a tile has to be aligned to, if its elements are not; else 1. */
+int64_t ccl_tile_loop_alignment(const struct ccl_tile_loop *tiled, const struct ccl_variable *tile);
 /* Whether the barrier that frees the tiles also orders other accesses of the compute threads. */
 bool ccl_tile_loop_orders_more(const struct ccl_tile_loop *tiled);
 /* Whether a later store of the same thread and tile may be to the same element. */

@@ -4,20 +4,15 @@
 #include "transforms/loaders/roles.h"
 #include "transforms/loaders/tile_loop.h"
 
-static struct ccl_item *item_at(const struct ccl_tile_loop *tiled, unsigned index)
-{
-    return tiled->items->pdata[index];
-}
-
 static void spread_variation(const struct ccl_tile_loop *tiled)
 {
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (unsigned u = 0; u < tiled->items->len; u++)
-            for (unsigned i = 0; !item_at(tiled, u)->is_varying && i < tiled->items->len; i++)
-                if (item_at(tiled, i)->is_varying && item_at(tiled, i)->section != CCL_EPILOGUE &&
-                    ccl_item_feeds(item_at(tiled, i), item_at(tiled, u)))
-                    has_grown = item_at(tiled, u)->is_varying = true;
+            for (unsigned i = 0; !ccl_item_at(tiled, u)->is_varying && i < tiled->items->len; i++)
+                if (ccl_item_at(tiled, i)->is_varying && ccl_item_at(tiled, i)->section != CCL_EPILOGUE &&
+                    ccl_item_feeds(ccl_item_at(tiled, i), ccl_item_at(tiled, u)))
+                    has_grown = ccl_item_at(tiled, u)->is_varying = true;
     }
 }
 
@@ -35,112 +30,232 @@ static bool only_loads(const struct ccl_tile_loop *tiled, const struct ccl_item 
     return !ccl_stmt_uses(item->stmt, CCL_USES_OTHER_THREADS) && !g_hash_table_contains(item->uses, "printf");
 }
 
+static bool changes_parameter(const struct ccl_tile_loop *tiled, const struct ccl_item *item)
+{
+    const struct ccl_function *kernel = tiled->plan->behaviour->kernel;
+
+    for (unsigned i = 0; i < kernel->n_parameters; i++)
+        if (g_hash_table_contains(item->changes, kernel->parameters[i]->name))
+            return true;
+    return false;
+}
+
+/* The variable that the whole item is one assignment to, or NULL. */
+static const struct ccl_variable *assigned_by(const struct ccl_item *item)
+{
+    const struct ccl_expr *expr = item->stmt->kind == CCL_STMT_EXPR ? item->stmt->expr : NULL;
+
+    return expr && expr->kind == CCL_EXPR_ASSIGN && expr->operands[0]->kind == CCL_EXPR_VARIABLE
+               ? expr->operands[0]->variable
+               : NULL;
+}
+
 /* A loader has a threadIdx that the kernel does not expect, so what varies may only compute. */
 static bool is_harmless(const struct ccl_tile_loop *tiled, const struct ccl_item *item)
 {
     g_autoptr(GPtrArray) accesses = ccl_item_accesses(tiled, item);
-    bool is_simple = item->is_declaration ||
-                     (item->stmt->kind == CCL_STMT_EXPR && item->stmt->expr->kind == CCL_EXPR_ASSIGN);
+    bool only_computes =
+        (item->is_declaration || assigned_by(item)) && !accesses->len && !changes_parameter(tiled, item);
 
-    return only_loads(tiled, item) && (!item->is_varying || (is_simple && !accesses->len));
-}
-
-static void find_common_top(const struct ccl_tile_loop *tiled)
-{
-    unsigned i = 0;
-
-    spread_variation(tiled);
-    for (; item_at(tiled, i)->section == CCL_PROLOGUE && is_harmless(tiled, item_at(tiled, i)); i++)
-        item_at(tiled, i)->section = CCL_COMMON;
-    for (; item_at(tiled, i)->section == CCL_PROLOGUE; i++)
-        item_at(tiled, i)->is_varying |= !ccl_item_declares_tile(tiled, item_at(tiled, i));
-    spread_variation(tiled);
+    return only_loads(tiled, item) && (!item->is_varying || only_computes);
 }
 
 static void spread_need(const struct ccl_tile_loop *tiled, struct ccl_item *user)
 {
     user->is_needed = true;
     for (unsigned i = 0; i < tiled->items->len; i++) {
-        struct ccl_item *item = item_at(tiled, i);
+        struct ccl_item *item = ccl_item_at(tiled, i);
 
-        if (!item->is_needed && item->section != CCL_EPILOGUE && ccl_item_feeds(item, user) &&
-            (!item->is_declaration || item->span.begin < user->span.begin))
+        if (!item->is_needed && item->section != CCL_EPILOGUE && ccl_item_reaches(item, user))
             spread_need(tiled, item);
     }
 }
 
-/* Whether an item that the loaders run elsewhere, or again, would find another value there than here. */
-static bool is_upset_by(const struct ccl_item *item, const struct ccl_item *later)
+/* For "p += step" with nothing else in the loop changing either, a loader can multiply. */
+static bool is_bump(const struct ccl_tile_loop *tiled, const struct ccl_item *item)
 {
-    bool is_repeated = item->is_varying || item->fills;
+    const struct ccl_variable *variable = assigned_by(item);
+    const struct ccl_expr *expr = item->stmt->expr;
 
-    return is_repeated && later->is_needed && !later->fills && ccl_item_feeds(later, item) &&
-           (item->section < CCL_HEADER || later->section == CCL_FILL);
+    if (!variable || !item->is_varying || !ccl_item_is_in_loop(item) || item->stmt->span.is_macro_use ||
+        (expr->op != CCL_OP_ADD && expr->op != CCL_OP_SUB) ||
+        (variable->type->kind != CCL_TYPE_INT && variable->type->kind != CCL_TYPE_POINTER) ||
+        ccl_expr_strip(expr->operands[1])->type->kind != CCL_TYPE_INT ||
+        ccl_stmt_count_uses(item->stmt, variable) != 1 || !ccl_plan_is_pure(tiled->plan, expr, expr))
+        return false;
+    for (unsigned i = 0; i < tiled->items->len; i++)
+        if (ccl_item_at(tiled, i) != item && ccl_item_is_in_loop(ccl_item_at(tiled, i)) &&
+            ccl_item_feeds(ccl_item_at(tiled, i), item))
+            return false;
+    return true;
 }
 
-/* The loaders' declarations share a scope, and their tiles are declared before the loop. */
-static bool cannot_pass(const struct ccl_tile_loop *tiled, const struct ccl_item *item,
-                        const struct ccl_item *earlier)
+/* Whether each iteration gives the variable a value before it looks at it. */
+static bool starts_afresh(const struct ccl_tile_loop *tiled, const char *name)
 {
-    g_autoptr(GList) names = g_hash_table_get_keys(item->defines);
+    for (unsigned i = 0; i < tiled->items->len; i++) {
+        const struct ccl_item *item = ccl_item_at(tiled, i);
+        const struct ccl_variable *variable = assigned_by(item);
 
-    for (const GList *name = names; item->is_declaration && earlier->is_declaration && name;
-         name = name->next)
-        if (g_hash_table_contains(earlier->defines, name->data))
+        if (ccl_item_is_in_loop(item) && g_hash_table_contains(item->declares, name))
+            return item->section == CCL_FILL;
+        if (ccl_item_is_in_loop(item) && g_hash_table_contains(item->uses, name))
+            return variable && g_str_equal(variable->name, name) && item->stmt->expr->op == CCL_OP_NONE &&
+                   ccl_stmt_count_uses(item->stmt, variable) == 1;
+    }
+    return false;
+}
+
+/* Loaders keep nothing of a thread from one tile to the next. */
+static bool carries_value(const struct ccl_tile_loop *tiled, const struct ccl_item *item)
+{
+    g_autoptr(GList) names = g_hash_table_get_keys(item->changes);
+
+    if (!item->is_varying || !ccl_item_is_in_loop(item) || item->is_bump)
+        return false;
+    for (const GList *name = names; name; name = name->next)
+        if (!starts_afresh(tiled, name->data))
             return true;
-    return ccl_item_declares_tile(tiled, item) && earlier->section != CCL_COMMON &&
-           ccl_item_feeds(earlier, item);
+    return item->section != CCL_FILL;
+}
+
+static bool can_hold_address(const struct ccl_type *type)
+{
+    bool holds = type->kind == CCL_TYPE_RECORD && !type->n_fields; /* a lambda, or a library's */
+
+    for (unsigned i = 0; i < type->n_leaves; i++)
+        holds |= type->leaves[i].type->kind == CCL_TYPE_POINTER;
+    return holds;
+}
+
+/* We follow variables by their names, so none may be changed under another. */
+static bool may_keep_address(const struct ccl_item *item)
+{
+    g_autoptr(GPtrArray) parts = ccl_stmt_parts(item->stmt);
+    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(item->stmt);
+    bool takes = false, keeps = false;
+
+    for (unsigned i = 0; item->is_declaration && i < parts->len; i++) {
+        const struct ccl_variable *variable = ((const struct ccl_stmt *)parts->pdata[i])->variable;
+
+        keeps |= variable && can_hold_address(variable->type);
+    }
+    for (unsigned i = 0; i < exprs->len; i++) {
+        const struct ccl_expr *expr = exprs->pdata[i];
+        const struct ccl_expr *place = expr->kind == CCL_EXPR_ADDRESS ? expr->operands[0] : NULL;
+
+        while (place && place->kind == CCL_EXPR_MEMBER)
+            place = place->operands[0];
+        takes |= place && place->kind == CCL_EXPR_VARIABLE && place->variable->space == CCL_SPACE_LOCAL;
+        keeps |= expr->kind == CCL_EXPR_ASSIGN && can_hold_address(expr->operands[0]->type);
+    }
+    return takes && keeps;
+}
+
+/* Whether an item that the loaders run again for each thread would then find another value than here. */
+static bool is_upset_by(const struct ccl_item *item, const struct ccl_item *later)
+{
+    return item->is_varying && later->is_needed && !later->is_varying &&
+           ccl_item_feeds(later, item) && (item->section < CCL_HEADER || later->section == CCL_FILL);
 }
 
 static const char *obstacle_to(const struct ccl_tile_loop *tiled, unsigned index)
 {
-    const struct ccl_item *item = item_at(tiled, index);
+    const struct ccl_item *item = ccl_item_at(tiled, index);
 
-    if (!only_loads(tiled, item) || ccl_stmt_reads_past_shadow(item->stmt, CCL_THREAD_INDEX, 0) ||
-        ccl_stmt_reads_past_shadow(item->stmt, CCL_THREAD_INDEX, 1) ||
-        ccl_stmt_reads_past_shadow(item->stmt, CCL_THREAD_INDEX, 2))
-        return "does more than read global memory and fill tiles, or finds its thread through a call";
-    if (item->fills && g_hash_table_size(item->defines))
-        return "changes a variable from outside itself";
-    if (item->is_varying && !item->fills &&
-        (!item->is_declaration || item->section > CCL_FILL || ccl_item_declares_tile(tiled, item)))
-        return "changes a variable in a way that differs between threads, or that loaders do not see";
+    if (!only_loads(tiled, item))
+        return "does more than read global memory and fill tiles";
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (ccl_stmt_reads_past_shadow(item->stmt, CCL_THREAD_INDEX, axis))
+            return "finds its thread through a call; use `threadIdx` there";
+    if (may_keep_address(item))
+        return "may keep a pointer or a reference to a variable that they use";
+    if (item->section == CCL_HEADER && item->is_varying)
+        return "counts in a way that differs between threads";
+    if (carries_value(tiled, item))
+        return "carries a thread's own value from one tile to the next, other than by adding a fixed step";
     for (unsigned i = index + 1; i < tiled->items->len; i++)
-        if (is_upset_by(item, item_at(tiled, i)))
+        if (is_upset_by(item, ccl_item_at(tiled, i)))
             return "uses a variable that changes further on";
     for (unsigned i = 0; i < index; i++)
-        if (item_at(tiled, i)->is_needed && cannot_pass(tiled, item, item_at(tiled, i)))
-            return "hides a name from further up, or sizes a tile with one that is declared in the loop";
+        if (ccl_item_at(tiled, i)->is_needed && ccl_names_meet(item->declares, ccl_item_at(tiled, i)->declares))
+            return "hides a name from further up; rename it";
     return NULL;
 }
 
-/* Last first, so that a declaration goes with its only users. */
-static void drop_unused(const struct ccl_tile_loop *tiled)
+/* The tiles move up to the end of the common top. */
+static bool can_move_up(const struct ccl_tile_loop *tiled, const struct ccl_item *tiles)
 {
-    for (unsigned i = tiled->items->len; i-- > 0;) {
-        struct ccl_item *item = item_at(tiled, i);
+    for (unsigned i = 0; ccl_item_at(tiled, i) != tiles; i++)
+        if (ccl_item_at(tiled, i)->section != CCL_COMMON && ccl_item_feeds(ccl_item_at(tiled, i), tiles))
+            return ccl_plan_refuse(tiled->plan, "line %u sizes a tile, so move it to the top of the kernel",
+                                   ccl_span_position(ccl_item_at(tiled, i)->span).line);
+    return !tiles->is_varying ||
+           ccl_plan_refuse(tiled->plan, "the size of a tile is declared on one line with a thread's index");
+}
 
-        item->is_dropped =
-            item->fills || (item->is_needed && item->is_declaration && !ccl_item_declares_tile(tiled, item) &&
-                            (item->is_varying || item->section > CCL_HEADER));
-        for (unsigned u = i + 1; !item->fills && u < tiled->items->len; u++)
-            item->is_dropped &= item_at(tiled, u)->is_dropped || !ccl_item_feeds(item, item_at(tiled, u));
+static void keep_inputs(const struct ccl_tile_loop *tiled, const struct ccl_item *user)
+{
+    for (unsigned i = 0; i < tiled->items->len; i++) {
+        struct ccl_item *item = ccl_item_at(tiled, i);
+
+        if (item->is_dropped && !item->fills && ccl_item_reaches(item, user)) {
+            item->is_dropped = false;
+            keep_inputs(tiled, item);
+        }
     }
+}
+
+/* The compute threads keep only as much of the loaders' part as their own needs. */
+static bool drop_unused(const struct ccl_tile_loop *tiled)
+{
+    for (unsigned i = 0; i < tiled->items->len; i++) {
+        struct ccl_item *item = ccl_item_at(tiled, i);
+
+        item->is_dropped = item->is_needed && item->section != CCL_HEADER &&
+                           !ccl_item_declares_tile(tiled, item) &&
+                           (item->is_varying || item->section != CCL_COMMON);
+    }
+    for (unsigned i = 0; i < tiled->items->len; i++)
+        if (!ccl_item_at(tiled, i)->is_dropped)
+            keep_inputs(tiled, ccl_item_at(tiled, i));
+    for (unsigned i = 0; i < tiled->items->len; i++)
+        for (unsigned u = 0; ccl_item_at(tiled, i)->fills && u < tiled->items->len; u++)
+            if (!ccl_item_at(tiled, u)->is_dropped && ccl_item_reaches(ccl_item_at(tiled, i), ccl_item_at(tiled, u)))
+                return ccl_plan_refuse(tiled->plan, "line %u fills a tile and sets a variable that line %u uses",
+                                       ccl_span_position(ccl_item_at(tiled, i)->span).line,
+                                       ccl_span_position(ccl_item_at(tiled, u)->span).line);
+    return true;
 }
 
 bool ccl_tile_loop_slice(struct ccl_tile_loop *tiled)
 {
-    find_common_top(tiled);
+    spread_variation(tiled);
+    for (unsigned i = 0; ccl_item_at(tiled, i)->section == CCL_PROLOGUE && is_harmless(tiled, ccl_item_at(tiled, i)); i++)
+        ccl_item_at(tiled, i)->section = CCL_COMMON;
     for (unsigned i = 0; i < tiled->items->len; i++)
-        if (item_at(tiled, i)->fills || item_at(tiled, i)->section == CCL_HEADER)
-            spread_need(tiled, item_at(tiled, i));
+        if (ccl_item_at(tiled, i)->fills || ccl_item_at(tiled, i)->section == CCL_HEADER)
+            spread_need(tiled, ccl_item_at(tiled, i));
     for (unsigned i = 0; i < tiled->items->len; i++) {
-        const char *obstacle = item_at(tiled, i)->is_needed ? obstacle_to(tiled, i) : NULL;
+        struct ccl_item *item = ccl_item_at(tiled, i);
+
+        item->is_bump = item->is_needed && is_bump(tiled, item);
+        const char *obstacle = item->is_needed ? obstacle_to(tiled, i) : NULL;
 
         if (obstacle)
             return ccl_plan_refuse(tiled->plan, "the loaders would have to run line %u, which %s",
-                                   ccl_span_position(item_at(tiled, i)->span).line, obstacle);
+                                   ccl_span_position(item->span).line, obstacle);
+        if (ccl_item_declares_tile(tiled, item) && item->section != CCL_COMMON && !can_move_up(tiled, item))
+            return false;
     }
-    drop_unused(tiled);
-    return true;
+    return drop_unused(tiled);
+}
+
+bool ccl_tile_loop_varies(const struct ccl_tile_loop *tiled, const struct ccl_variable *parameter)
+{
+    for (unsigned i = 0; i < tiled->items->len; i++)
+        if (ccl_item_at(tiled, i)->is_needed && ccl_item_at(tiled, i)->is_varying &&
+            g_hash_table_contains(ccl_item_at(tiled, i)->changes, parameter->name))
+            return true;
+    return false;
 }

@@ -84,7 +84,7 @@ static const char *storer(struct ccl_plan *plan)
         copier(plan,
                "// Sets *$record. A full warp writes its threads' records together, in consecutive words.\n"
                "template <int $THREADS, typename $T>\n"
-               "static __device__ __forceinline__ void $@($T *$record, const $T $value)\n",
+               "static __device__ __forceinline__ void $@($T *$record, decltype($T(*$record)) const $value)\n",
                "\n\t\treturn (void)(*$record = $value); ",
                COPY "\t$copy.$whole = $value;\n"
                     "\tfor (int $i = 0; $i < $WORDS; $i++)\n"

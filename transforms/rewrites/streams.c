@@ -81,7 +81,7 @@ static const char *obstacle_to(struct ccl_plan *plan, const struct ccl_loop *loo
             (access->n_bytes > 8 && stream->direction))
             return "is reached through a call, a reference or a macro, or has elements of more than 8 bytes";
         if (!ccl_plan_is_pure(plan, access->place, bump) || (bump && access->path != loop->iteration->path))
-            return "has an index that reads memory or has side effects";
+            return "has an index that reads memory or has side effects; work that part out before the loop";
         if (!stream->anchor || (access->op == CCL_STORE && stream->anchor->op == CCL_LOAD))
             stream->anchor = access;
     }
@@ -126,6 +126,25 @@ static void add_stream(struct ccl_plan *plan, struct ccl_streams *streams, GPtrA
         g_ptr_array_add(streams->streams, stream);
 }
 
+static bool is_row(struct ccl_plan *plan, const struct ccl_loop *loop, const struct ccl_access *access)
+{
+    int64_t step_bytes;
+
+    return access->space == CCL_SPACE_GLOBAL && ccl_loop_step(plan, loop, access->address, &step_bytes) &&
+           ABS(step_bytes) == access->n_bytes && ccl_subject_wants(plan->subject, access, NULL);
+}
+
+/* Rows that are held for a whole loop move in step, so only those with the widest elements are taken. */
+static bool is_too_narrow(struct ccl_plan *plan, const struct ccl_streams *streams, GPtrArray *accesses,
+                          const struct ccl_access *access)
+{
+    for (unsigned i = 0; streams->hold == CCL_HOLD_THE_LOOP && i < accesses->len; i++)
+        if (((const struct ccl_access *)accesses->pdata[i])->n_bytes > access->n_bytes &&
+            is_row(plan, &streams->loop, accesses->pdata[i]))
+            return true;
+    return false;
+}
+
 static void add_streams(struct ccl_plan *plan, struct ccl_streams *streams, GPtrArray *accesses,
                         bool are_rows)
 {
@@ -138,7 +157,7 @@ static void add_streams(struct ccl_plan *plan, struct ccl_streams *streams, GPtr
             !ccl_loop_step(plan, &streams->loop, access->address, &step_bytes) ||
             ccl_loop_around(plan, access) != streams->loop.stmt)
             continue;
-        if (are_rows ? ABS(step_bytes) == access->n_bytes && ccl_subject_wants(plan->subject, access, NULL)
+        if (are_rows ? is_row(plan, &streams->loop, access) && !is_too_narrow(plan, streams, accesses, access)
                      : !step_bytes && access->op == CCL_STORE)
             add_stream(plan, streams, accesses, access, (int)(step_bytes / access->n_bytes));
     }

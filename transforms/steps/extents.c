@@ -1,9 +1,8 @@
 #include "transforms/steps/extents.h"
 
-static bool is_known_above_kernel(struct ccl_plan *plan, struct ccl_span text)
+bool ccl_plan_is_known_above(struct ccl_plan *plan, struct ccl_span text, struct ccl_span place)
 {
     GPtrArray *sources = plan->subject->analysis->program->sources;
-    struct ccl_span kernel = plan->subject->span;
     bool are_known = true;
 
     for (struct ccl_tokens tokens = {.rest = text}; are_known && ccl_tokens_next(&tokens);) {
@@ -11,10 +10,10 @@ static bool is_known_above_kernel(struct ccl_plan *plan, struct ccl_span text)
         for (unsigned i = 0; i < sources->len; i++) {
             const struct ccl_source *source = sources->pdata[i];
 
-            if (source == kernel.source || (i > 0 && kernel.source == sources->pdata[0]))
+            if (source == place.source || (i > 0 && place.source == sources->pdata[0]))
                 are_known |=
                     ccl_span_find(
-                        ccl_span_between(source, 0, source == kernel.source ? kernel.begin : source->n_bytes),
+                        ccl_span_between(source, 0, source == place.source ? place.begin : source->n_bytes),
                         ccl_plan_text(plan, tokens.token))
                         .source != NULL;
         }
@@ -38,6 +37,6 @@ static bool has_two_meanings(struct ccl_plan *plan, const struct ccl_function *h
 
 bool ccl_plan_can_spell(struct ccl_plan *plan, const struct ccl_launch *launch, const struct ccl_expr *extent)
 {
-    return is_known_above_kernel(plan, extent->span) && !has_two_meanings(plan, launch->root, extent->span) &&
+    return ccl_plan_is_known_above(plan, extent->span, plan->subject->span) && !has_two_meanings(plan, launch->root, extent->span) &&
            ccl_expr_owns_text(launch->root->body, extent);
 }
