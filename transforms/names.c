@@ -187,7 +187,8 @@ static bool follows(struct ccl_span place, unsigned offset, bool must_share_scop
 
         depth += (*text == '{') - (*text == '}');
         n_conditions += is_directive ? g_str_has_prefix(text, "if") - g_str_has_prefix(text, "endif") : 0;
-        if ((must_share_scope && depth < 0) || n_conditions < 0 || (is_directive && !n_conditions && g_str_has_prefix(text, "el")))
+        if ((must_share_scope && depth < 0) || n_conditions < 0 ||
+            (is_directive && !n_conditions && g_str_has_prefix(text, "el")))
             return false;
     }
     return true;

@@ -102,7 +102,8 @@ bool ccl_plan_forbid(struct ccl_plan *plan, const struct ccl_stmt *stmt, unsigne
     if (kinds & CCL_USES_VOLATILE && names_volatile_type(plan))
         return ccl_plan_refuse(plan, "the kernel uses a volatile type");
     if (has_unseen_branch(plan))
-        return ccl_plan_refuse(plan, "the kernel has an `if constexpr`, so another instantiation may run other code");
+        return ccl_plan_refuse(
+            plan, "the kernel has an `if constexpr`, so another instantiation may run other code");
     if (ccl_span_has_conditional_code(plan->body->span))
         return ccl_plan_refuse(plan,
                                "the kernel has preprocessor lines, so another build may run other code");
@@ -279,59 +280,6 @@ bool ccl_plan_conflict(const struct ccl_plan *plan, const struct ccl_access *a, 
 {
     return (a->op != CCL_LOAD || b->op != CCL_LOAD) &&
            ccl_subject_may_alias(plan->subject, plan->behaviour, a, b);
-}
-
-/* "float" from "const float *__restrict__ a". */
-static const char *pointee_spelling(struct ccl_plan *plan, const struct ccl_variable *parameter)
-{
-    struct ccl_span star = ccl_span_find(parameter->span, "*"), type = parameter->span;
-
-    if (!star.source || ccl_span_count(parameter->span, "*") != 1)
-        return NULL;
-    type.end = star.begin;
-    struct ccl_edits *edits = ccl_edits_new(plan->arena);
-
-    if (ccl_span_find(type, "const").source)
-        ccl_edits_replace(edits, ccl_span_find(type, "const"), "");
-    return g_strstrip((char *)ccl_edits_render(edits, type));
-}
-
-/* Whether the user's definition of a record has functions or initializers, which a tile of them cannot have.
- */
-static bool may_need_constructing(const struct ccl_plan *plan, const struct ccl_type *type)
-{
-    const GPtrArray *sources = plan->subject->analysis->program->sources;
-    const char *name = strpbrk(type->name, " :") ? type->name + strlen(type->name) : type->name;
-
-    while (name > type->name && !strchr(" :", name[-1]))
-        name--;
-    for (unsigned i = 0; type->kind == CCL_TYPE_RECORD && i < sources->len; i++) {
-        int depth = 0;
-
-        for (struct ccl_tokens tokens = {.rest = ccl_span_of_source(sources->pdata[i])};
-             ccl_tokens_next(&tokens);) {
-            if (depth && (ccl_span_is(tokens.token, "(") || ccl_span_is(tokens.token, "=")))
-                return true;
-            if (depth || ccl_span_is(tokens.previous, name))
-                depth = MAX(depth + ccl_span_is(tokens.token, "{") - ccl_span_is(tokens.token, "}"), 0);
-        }
-    }
-    return false;
-}
-
-const char *ccl_plan_element_type(struct ccl_plan *plan, const struct ccl_access *access)
-{
-    if (may_need_constructing(plan, access->type))
-        return NULL;
-    ccl_value array = ccl_value_array(access->address);
-    const struct ccl_variable *parameter = array ? ccl_subject_parameter(plan->behaviour, array) : NULL;
-    const char *spelling =
-        parameter && parameter->type->element == access->type ? pointee_spelling(plan, parameter) : NULL;
-    const struct ccl_function *kernel = plan->behaviour->kernel;
-
-    if (spelling && parameter->type->points_to_const && !ccl_span_find(parameter->span, "const").source)
-        return NULL; /* a typedef or a template argument brings a const that we cannot take off */
-    return spelling ? spelling : g_str_equal(kernel->name, kernel->display_name) ? access->type->name : NULL;
 }
 
 int64_t ccl_plan_spare_shared_bytes(const struct ccl_plan *plan)

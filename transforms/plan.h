@@ -63,7 +63,7 @@ bool ccl_plan_changes_within(const struct ccl_plan *plan, struct ccl_span span,
                              const struct ccl_variable *variable);
 /* Whether their order matters. */
 bool ccl_plan_conflict(const struct ccl_plan *plan, const struct ccl_access *a, const struct ccl_access *b);
-/* The element type as the user spells it, or NULL. */
+/* element_types.c: the element type in words that follow the user's, or NULL. */
 const char *ccl_plan_element_type(struct ccl_plan *plan, const struct ccl_access *access);
 /* Static shared memory that the kernel can still declare; 0 if it uses the dynamic kind. */
 int64_t ccl_plan_spare_shared_bytes(const struct ccl_plan *plan);

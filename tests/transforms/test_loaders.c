@@ -80,6 +80,30 @@ static void check_combination(void **state)
         check_thoroughly(combination);
 }
 
+static const struct sample {
+    const char *name;
+    unsigned n_kernels;
+} samples[] = {{"tiles.cu", 7}, {"rows.cu", 2}};
+
+/* The first choice has to pass verification: a fall back to one buffer would hide its failure. */
+static void check_sample(void **state)
+{
+    const struct sample *sample = *state;
+    g_autofree char *path = g_strconcat(CCL_SOURCE_DIR "/tests/transforms/loaders/", sample->name, NULL);
+    g_autofree char *source = read_text(path);
+
+    write_text("new.cu", source);
+    g_autoptr(outcome) fix = LINT_JSON("--fix", "--verify", "emulator", "--transform", "warp-specialize",
+                                       "--buffering", "ring", "--arch", "sm_80", "new.cu");
+    const json_t *fixes = json_at(fix->report, "fixes");
+
+    assert_int_equal(json_array_size(fixes), sample->n_kernels);
+    for (unsigned i = 0; i < sample->n_kernels; i++)
+        if (!g_str_equal(string_at(json_array_get(fixes, i), "status"), "applied"))
+            fail_msg("%s", string_at(json_array_get(fixes, i), "reason"));
+    assert_compiles_without_spills("sm_80");
+}
+
 static void add_combination(GArray *tests, GPtrArray *kept, struct combination combination)
 {
     char *name = g_strdup_printf("%s %s %s %s", combination.kernel->name, combination.transform,
@@ -107,5 +131,6 @@ int main(void)
             add_combination(tests, kept,
                             (struct combination){&kernels[0], "stage-shared", "ring", targets[t]});
     }
+    add_table(tests, samples, check_sample);
     return run_in_scratch_folders(tests);
 }

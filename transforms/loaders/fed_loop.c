@@ -20,7 +20,8 @@ static bool take_rows(struct ccl_fed_loop *loop)
                 loop->plan, "`%s` is walked backwards or with its neighbours, which only plain staging takes",
                 row->anchor->array);
         if (type->size_bytes < 4 || ccl_type_is_aggregate(type))
-            return ccl_plan_refuse(loop->plan, "the elements of `%s` have to be scalars of 4 or 8 bytes", row->anchor->array);
+            return ccl_plan_refuse(loop->plan, "the elements of `%s` have to be scalars of 4 or 8 bytes",
+                                   row->anchor->array);
         loop->loaded |= (unsigned)!ccl_range_is_empty(row->loaded) << loop->n_rows;
         loop->stored |= (unsigned)!ccl_range_is_empty(row->stored) << loop->n_rows++;
     }
@@ -160,9 +161,9 @@ static const char *beginning(const struct ccl_fed_loop *loop, const char *length
     for (int i = 0; i < loop->n_rows; i++) {
         const struct ccl_stream *row = loop->streams->streams->pdata[i];
 
-        rows = ccl_plan_printf(loop->plan,
-                               g_str_equal(row->type, loop->first->type) ? "%s%s%.0s%s" : "%s%s(const %s *)%s", rows,
-                               i ? ", " : "", loop->first->type, row->row);
+        rows = ccl_plan_printf(
+            loop->plan, g_str_equal(row->type, loop->first->type) ? "%s%s%.0s%s" : "%s%s(const %s *)%s", rows,
+            i ? ", " : "", loop->first->type, row->row);
     }
     return ccl_plan_printf(loop->plan, "%s({%s}, %s)", call(loop, "begin"), rows, length);
 }

@@ -12,7 +12,8 @@ static int length_bytes(const struct ccl_fed_loop *loop)
     return g_str_equal(loop->streams->loop.low->type->name, "int") ? 4 : 8;
 }
 
-/* Before each return up to "last", which is the loop if every thread gets past it, or else the kernel's end. */
+/* Before each return up to "last", which is the loop if every thread gets past it, or else the kernel's end.
+ */
 static bool finish_at_exits(struct ccl_plan *plan, const struct ccl_loop *last, const char *finish)
 {
     g_autoptr(GPtrArray) stmts = ccl_stmt_parts(plan->body);
@@ -91,8 +92,9 @@ static bool specialize(struct ccl_roles *roles, const struct ccl_fed_loop *loop)
     print_top(roles, loop, width_bytes);
     const struct ccl_loop *old = &loop->streams->loop, *last = is_at_top_level(plan, old) ? old : NULL;
 
-    ccl_fed_loop_replace(
-        loop, !last && loop->stored && has_access_after(plan, old) ? ccl_plan_printf(plan, "%s;", finish) : NULL);
+    ccl_fed_loop_replace(loop, !last && loop->stored && has_access_after(plan, old)
+                                   ? ccl_plan_printf(plan, "%s;", finish)
+                                   : NULL);
     return finish_at_exits(plan, last, finish) && ccl_roles_edit_launches(roles);
 }
 

@@ -60,7 +60,8 @@ static bool has_no_hidden_barriers(struct ccl_plan *plan)
 
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (ccl_span_find(plan->body->span, words[i]).source)
-            return ccl_plan_refuse(plan, "the kernel uses `%s`, which may wait for the loaders too", words[i]);
+            return ccl_plan_refuse(plan, "the kernel uses `%s`, which may wait for the loaders too",
+                                   words[i]);
     return ccl_plan_forbid(plan, plan->body, CCL_USES_JUMP | CCL_USES_VOLATILE);
 }
 
@@ -96,7 +97,8 @@ static void print_names(const struct printer *printer, struct ccl_code *code)
 }
 
 /* Whether it declares several variables, and one role has no use for one of them. */
-static bool has_unused_part(const struct ccl_tile_loop *tiled, const struct ccl_item *item, bool is_for_loaders)
+static bool has_unused_part(const struct ccl_tile_loop *tiled, const struct ccl_item *item,
+                            bool is_for_loaders)
 {
     for (unsigned v = 0; item->is_declaration && v < item->stmt->n_children; v++) {
         const char *name = item->stmt->children[v]->variable->name;
@@ -151,8 +153,8 @@ static void print_bump(const struct printer *printer, struct ccl_code *code, con
     if (sign.source) {
         char *step = (char *)ccl_plan_text(plan, ccl_span_between(stmt.source, sign.end, stmt.end));
 
-        amount = ccl_plan_printf(plan, "%s%s * %s", variable->type->size_bytes > 4 ? "(long long)" : "", amount,
-                                 ccl_plan_operand(plan, g_strstrip(step)));
+        amount = ccl_plan_printf(plan, "%s%s * %s", variable->type->size_bytes > 4 ? "(long long)" : "",
+                                 amount, ccl_plan_operand(plan, g_strstrip(step)));
     }
     ccl_edits_replace(edits, stmt,
                       ccl_plan_printf(plan, "%s %c= %s", variable->name,
@@ -163,7 +165,8 @@ static void print_bump(const struct printer *printer, struct ccl_code *code, con
 static bool is_used_later_in_filling(const struct ccl_tile_loop *tiled, unsigned index)
 {
     for (unsigned i = index + 1; ccl_item_at(tiled, i)->section == CCL_FILL; i++)
-        if (ccl_item_at(tiled, i)->is_needed && ccl_item_feeds(ccl_item_at(tiled, index), ccl_item_at(tiled, i)))
+        if (ccl_item_at(tiled, i)->is_needed &&
+            ccl_item_feeds(ccl_item_at(tiled, index), ccl_item_at(tiled, i)))
             return true;
     return false;
 }
@@ -271,7 +274,8 @@ static void print_alignments(const struct printer *printer, struct ccl_code *cod
         int64_t n_bytes = ccl_tile_loop_alignment(printer->tiled, tile);
 
         if (n_bytes > 1)
-            ccl_code_line(code, "static_assert(sizeof %s[0] %% %d == 0, \"each buffer is accessed as vectors\");",
+            ccl_code_line(code,
+                          "static_assert(sizeof %s[0] %% %d == 0, \"each buffer is accessed as vectors\");",
                           buffers_of(printer->plan, tile), (int)n_bytes);
     }
 }
@@ -288,8 +292,9 @@ static void label_compute_threads(const struct printer *printer, unsigned index,
     const char *line_end = g_strrstr_len(text, n_blanks, "\n");
 
     lead.end = lead.begin + (line_end ? line_end + 1 - text : n_blanks);
-    ccl_edits_replace(printer->plan->edits, lead,
-                      ccl_plan_printf(printer->plan, "\n\n%s// The compute threads.\n%s", margin, line_end ? "" : margin));
+    ccl_edits_replace(
+        printer->plan->edits, lead,
+        ccl_plan_printf(printer->plan, "\n\n%s// The compute threads.\n%s", margin, line_end ? "" : margin));
 }
 
 static void print_roles(const struct printer *printer)
@@ -313,10 +318,11 @@ static void print_roles(const struct printer *printer)
 
     for (unsigned i = 0; i < first; i++)
         follows_top &= ccl_item_at(printer->tiled, i)->is_dropped;
-    ccl_edits_insert(plan->edits, lead.source, lead.begin,
-                     ccl_plan_printf(plan, "%s\n%s%s%s", follows_top ? "" : "\n",
-                                     buffers.text ? ccl_plan_printf(plan, "%s%s\n\n", top.margin, buffers.text) : "",
-                                     top.margin, loaders.text));
+    ccl_edits_insert(
+        plan->edits, lead.source, lead.begin,
+        ccl_plan_printf(plan, "%s\n%s%s%s", follows_top ? "" : "\n",
+                        buffers.text ? ccl_plan_printf(plan, "%s%s\n\n", top.margin, buffers.text) : "",
+                        top.margin, loaders.text));
     label_compute_threads(printer, first, top.margin);
 }
 
@@ -381,8 +387,8 @@ bool ccl_plan_feed_tiles(struct ccl_plan *plan, enum ccl_buffering scheme)
     struct ccl_tile_loop tiled;
     struct ccl_roles roles;
     bool is_made = ccl_tile_loop_read(plan, &tiled) && ccl_tile_loop_slice(&tiled) &&
-                   has_plain_barriers(&tiled) && has_no_hidden_barriers(plan) && ccl_roles_read(plan, scheme, &roles) &&
-                   specialize(&roles, &tiled);
+                   has_plain_barriers(&tiled) && has_no_hidden_barriers(plan) &&
+                   ccl_roles_read(plan, scheme, &roles) && specialize(&roles, &tiled);
 
     ccl_tile_loop_clear(&tiled);
     return is_made;

@@ -60,8 +60,8 @@ static const char *all_threads(const struct ccl_roles *roles, const char *scope)
 {
     return roles->has_spares
                ? ccl_plan_printf(roles->plan, "%s%s", scope, ccl_roles_constant(roles, "THREADS"))
-               : ccl_plan_printf(roles->plan, "%s%s + %s%s", scope, ccl_roles_constant(roles, "COMPUTE"), scope,
-                                 ccl_roles_constant(roles, "LOADERS"));
+               : ccl_plan_printf(roles->plan, "%s%s + %s%s", scope, ccl_roles_constant(roles, "COMPUTE"),
+                                 scope, ccl_roles_constant(roles, "LOADERS"));
 }
 
 static const char *larger_block(const struct ccl_roles *roles, const char *scope)
@@ -71,8 +71,8 @@ static const char *larger_block(const struct ccl_roles *roles, const char *scope
 
     for (unsigned axis = 0; axis < roles->axis; axis++)
         inner = ccl_plan_printf(plan, "%s%s, ", inner, roles->extents[axis] ? roles->extents[axis] : "1");
-    return roles->axis ? ccl_plan_printf(plan, roles->has_spares ? "dim3(%s%s / %s)" : "dim3(%s(%s) / %s)", inner, all,
-                                         ccl_plan_operand(plan, product(roles, roles->axis)))
+    return roles->axis ? ccl_plan_printf(plan, roles->has_spares ? "dim3(%s%s / %s)" : "dim3(%s(%s) / %s)",
+                                         inner, all, ccl_plan_operand(plan, product(roles, roles->axis)))
                        : all;
 }
 
@@ -80,8 +80,9 @@ static const char *padded_threads(const struct ccl_roles *roles)
 {
     struct ccl_plan *plan = roles->plan;
     const char *slice = ccl_plan_operand(plan, product(roles, roles->axis)),
-               *least = ccl_plan_printf(plan, "(%s + 31) / 32 * 32 + %s", ccl_roles_constant(roles, "COMPUTE"),
-                                        ccl_roles_constant(roles, "LOADERS"));
+               *least =
+                   ccl_plan_printf(plan, "(%s + 31) / 32 * 32 + %s", ccl_roles_constant(roles, "COMPUTE"),
+                                   ccl_roles_constant(roles, "LOADERS"));
 
     return roles->axis ? ccl_plan_printf(plan, "(%s + %s - 1) / %s * %s", least, slice, slice, slice) : least;
 }
@@ -100,8 +101,8 @@ static void declare_constants(const struct ccl_roles *roles)
             text = ccl_plan_printf(plan, "%sstatic_assert(%s == 1, \"the loaders are added along %c\");\n",
                                    text, roles->extents[axis], 'x' + roles->axis);
     if (roles->has_spares)
-        text = ccl_plan_printf(plan, "%sconstexpr int %s = %s; // with padding\n", text, all_threads(roles, ""),
-                               padded_threads(roles));
+        text = ccl_plan_printf(plan, "%sconstexpr int %s = %s; // with padding\n", text,
+                               all_threads(roles, ""), padded_threads(roles));
     else if (roles->axis)
         text = ccl_plan_printf(plan, "%sstatic_assert(%s %% %s == 0, \"the loaders are added along %c\");\n",
                                text, loaders, ccl_plan_operand(plan, slice), 'x' + roles->axis);
@@ -109,7 +110,8 @@ static void declare_constants(const struct ccl_roles *roles)
 }
 
 /* The same roles in a launch's own words; false if a macro hides those. */
-static bool read_own_words(const struct ccl_roles *roles, const struct ccl_launch *launch, struct ccl_roles *own)
+static bool read_own_words(const struct ccl_roles *roles, const struct ccl_launch *launch,
+                           struct ccl_roles *own)
 {
     struct ccl_plan *plan = roles->plan;
     const struct ccl_expr *extents[3];
@@ -134,8 +136,8 @@ static bool assert_extents(const struct ccl_roles *roles, const struct ccl_roles
     const char *constant = ccl_roles_constant(roles, "COMPUTE");
 
     if (scope)
-        ccl_code_line(&code, "static_assert(%s == %s%s, \"change %s too\");", product(own, 3), scope, constant,
-                      constant);
+        ccl_code_line(&code, "static_assert(%s == %s%s, \"change %s too\");", product(own, 3), scope,
+                      constant, constant);
     for (unsigned axis = 0; !scope && axis < 3; axis++)
         if (g_strcmp0(own->extents[axis], roles->extents[axis]) != 0)
             ccl_code_line(&code, "static_assert(%s == %s, \"change %s too\");",
@@ -163,8 +165,9 @@ static const char *scope_at(const struct ccl_roles *roles, struct ccl_span launc
 
 static bool has_using_declaration(struct ccl_plan *plan)
 {
-    return g_regex_match_simple(ccl_plan_printf(plan, "\\busing\\s[^;]*::\\s*\\Q%s\\E\\s*;", plan->subject->name),
-                                plan->subject->span.source->text, G_REGEX_RAW, 0);
+    return g_regex_match_simple(
+        ccl_plan_printf(plan, "\\busing\\s[^;]*::\\s*\\Q%s\\E\\s*;", plan->subject->name),
+        plan->subject->span.source->text, G_REGEX_RAW, 0);
 }
 
 /* Why the launch cannot name what is declared beside the kernel, or NULL. */
@@ -178,25 +181,29 @@ static const char *obstacle_to(const struct ccl_roles *roles, struct ccl_span la
         return "comes before the kernel; move it below";
     if (!ccl_span_is_built_with(launch, roles->first.begin))
         return "is outside the `#if` that the kernel is in";
-    return has_using_declaration(roles->plan) ? "may find the kernel through a `using`; name its namespace" : NULL;
+    return has_using_declaration(roles->plan) ? "may find the kernel through a `using`; name its namespace"
+                                              : NULL;
 }
 
 static bool edit_launch(const struct ccl_roles *roles, const struct ccl_launch *launch, const char *launcher)
 {
     struct ccl_plan *plan = roles->plan;
     struct ccl_span span = launch->expr->span;
-    const char *obstacle = obstacle_to(roles, span, launcher), *scope = obstacle ? NULL : scope_at(roles, span);
+    const char *obstacle = obstacle_to(roles, span, launcher),
+               *scope = obstacle ? NULL : scope_at(roles, span);
     struct configuration configuration;
     struct ccl_roles own;
 
     if (obstacle || !read_configuration(launch, &configuration) || !read_own_words(roles, launch, &own) ||
         !assert_extents(roles, &own, launch, scope))
         return ccl_plan_refuse(plan, "the launch on line %u %s", ccl_span_position(span).line,
-                               obstacle ? obstacle : "has to be a plain statement in braces, outside any macro");
+                               obstacle ? obstacle
+                                        : "has to be a plain statement in braces, outside any macro");
     if (launcher)
         ccl_edits_replace(plan->edits, configuration.head,
                           ccl_plan_printf(plan, "%s%s(%s, %s, %s, ", scope ? scope : "", launcher,
-                                          argument(plan, &configuration, 0), argument(plan, &configuration, 2),
+                                          argument(plan, &configuration, 0),
+                                          argument(plan, &configuration, 2),
                                           argument(plan, &configuration, 3)));
     else
         ccl_edits_replace(plan->edits, configuration.arguments[1],
@@ -218,7 +225,8 @@ static void drop_block_variable(struct ccl_plan *plan, const struct ccl_launch *
                     line = ccl_source_line(host.source, ccl_span_position(whole).line);
 
     if (ccl_span_count(ccl_span_of_source(&source), variable->name) == 1 && ccl_span_starts_line(whole) &&
-        whole.end == line.end && host.source->text[whole.end - 1] == ';' && !*ccl_plan_comments(plan, whole)) {
+        whole.end == line.end && host.source->text[whole.end - 1] == ';' &&
+        !*ccl_plan_comments(plan, whole)) {
         line.end += strcspn(host.source->text + line.end, "\n") + 1;
         ccl_edits_replace(plan->edits, line, "");
     }

@@ -86,11 +86,12 @@ static bool spell_extents(struct ccl_roles *roles)
 
     for (unsigned i = launches->len; i-- > 0;)
         if (!ccl_view_block(launches->pdata[i], extents))
-            return ccl_plan_refuse(plan,
-                                   "barriers need the size of the block when they are compiled; write that of "
-                                   "line %u with literals, macros or `const` integers, in a function with no "
-                                   "preprocessor lines",
-                                   ccl_span_position(((const struct ccl_launch *)launches->pdata[i])->expr->span).line);
+            return ccl_plan_refuse(
+                plan,
+                "barriers need the size of the block when they are compiled; write that of "
+                "line %u with literals, macros or `const` integers, in a function with no "
+                "preprocessor lines",
+                ccl_span_position(((const struct ccl_launch *)launches->pdata[i])->expr->span).line);
     for (unsigned axis = 0; launches->len && axis < 3; axis++)
         if (extents[axis])
             roles->extents[axis] = ccl_plan_can_spell(plan, launches->pdata[0], extents[axis]) &&
@@ -209,8 +210,8 @@ void ccl_roles_print_type(const struct ccl_roles *roles, struct ccl_code *code)
 {
     ccl_code_line(code, "using %s = %s<%s, %s, %d, %d%s>; // %d buffer%s, %s", roles->type,
                   ccl_plan_helper_file(roles->plan, "WarpRoles"), ccl_roles_constant(roles, "COMPUTE"),
-                  ccl_roles_constant(roles, "LOADERS"), roles->n_buffers, roles->n_sets, roles->has_spares ? ", true" : "", roles->n_buffers,
-                  roles->n_buffers > 1 ? "s" : "",
+                  ccl_roles_constant(roles, "LOADERS"), roles->n_buffers, roles->n_sets,
+                  roles->has_spares ? ", true" : "", roles->n_buffers, roles->n_buffers > 1 ? "s" : "",
                   roles->n_sets > 1 ? "a team of loaders for each" : "one team of loaders");
     if (roles->has_spares) {
         ccl_code_line(code, "if (%s::%s)", roles->type, ccl_plan_words(roles->plan, "is_spare()"));

@@ -23,7 +23,8 @@ bool ccl_roles_read(struct ccl_plan *plan, enum ccl_buffering scheme, struct ccl
 /* Choose the number of loaders, given the block's shared memory with all its buffers and with one. */
 bool ccl_roles_size(struct ccl_roles *roles, int64_t shared_bytes, int64_t single_bytes);
 
-/* Print the name for the roles, with the exit of any spare threads; and the block as the compute threads know it. */
+/* Print the name for the roles, with the exit of any spare threads; and the block as the compute threads know
+ * it. */
 void ccl_roles_print_type(const struct ccl_roles *roles, struct ccl_code *code);
 void ccl_roles_print_block(const struct ccl_roles *roles, struct ccl_code *code);
 /* The same as a constant, and the number of loaders, both declared above the kernel. */

@@ -84,8 +84,8 @@ static bool can_buffer(const struct ccl_tile_loop *tiled, const struct ccl_acces
                                "line %u uses `%s` other than to fill it, or to read it between the barriers",
                                line, access->array);
     if (n_buffers > 1 && tile->type->size_bytes % ccl_tile_loop_alignment(tiled, tile))
-        return ccl_plan_refuse(tiled->plan, "a second `%s` would be misaligned, so it can have only one buffer",
-                               access->array);
+        return ccl_plan_refuse(
+            tiled->plan, "a second `%s` would be misaligned, so it can have only one buffer", access->array);
     return !item->fills || n_buffers == 1 || is_stored_in_every_tile(tiled, access) ||
            ccl_plan_refuse(
                tiled->plan,
@@ -134,8 +134,8 @@ bool ccl_tile_loop_orders_more(const struct ccl_tile_loop *tiled)
             const struct ccl_access *a = access_at(tiled, i), *b = access_at(tiled, j);
             const struct ccl_item *first = item_of(tiled, a), *second = item_of(tiled, b);
 
-            if (are_parted_by_freed(tiled, first, second) && !first->fills &&
-                !second->fills && !ccl_tile_loop_tile(tiled, a) && !ccl_tile_loop_tile(tiled, b) &&
+            if (are_parted_by_freed(tiled, first, second) && !first->fills && !second->fills &&
+                !ccl_tile_loop_tile(tiled, a) && !ccl_tile_loop_tile(tiled, b) &&
                 ccl_plan_conflict(tiled->plan, a, b))
                 return true;
         }
@@ -155,7 +155,8 @@ static bool may_meet_in_inner_loop(const struct ccl_tile_loop *tiled, const stru
                                    const struct ccl_access *other)
 {
     for (const struct ccl_path *step = other->path; step != tiled->loop.iteration->path; step = step->outer)
-        if (step->counter && other->address != store->address && ccl_value_contains(store->address, step->counter))
+        if (step->counter && other->address != store->address &&
+            ccl_value_contains(store->address, step->counter))
             return true;
     return false;
 }
@@ -174,8 +175,8 @@ bool ccl_tile_loop_may_overwrite(const struct ccl_tile_loop *tiled, const struct
         struct ccl_range distance = ccl_value_sub(pool, other->address, store->address)->range;
 
         if (may_meet_in_inner_loop(tiled, store, other) ||
-            (i > position && distance.low < store->type->size_bytes && distance.high > -other->type->size_bytes &&
-             !ccl_paths_exclude(pool, store->path, other->path)))
+            (i > position && distance.low < store->type->size_bytes &&
+             distance.high > -other->type->size_bytes && !ccl_paths_exclude(pool, store->path, other->path)))
             return true;
     }
     return repeats_in_place(tiled, store);

@@ -201,8 +201,9 @@ bool ccl_tile_loop_read(struct ccl_plan *plan, struct ccl_tile_loop *tiled)
     }
     return (tiled->filled && tiled->freed) ||
            (ccl_span_find(plan->body->span, "__syncthreads").source &&
-            ccl_plan_refuse(plan, "it has barriers, but no outermost loop that fills a tile, meets, computes and "
-                                  "meets again, so loaders could not work ahead"));
+            ccl_plan_refuse(plan,
+                            "it has barriers, but no outermost loop that fills a tile, meets, computes and "
+                            "meets again, so loaders could not work ahead"));
 }
 
 void ccl_tile_loop_clear(struct ccl_tile_loop *tiled)

@@ -155,8 +155,8 @@ static bool may_keep_address(const struct ccl_item *item)
 /* Whether an item that the loaders run again for each thread would then find another value than here. */
 static bool is_upset_by(const struct ccl_item *item, const struct ccl_item *later)
 {
-    return item->is_varying && later->is_needed && !later->is_varying &&
-           ccl_item_feeds(later, item) && (item->section < CCL_HEADER || later->section == CCL_FILL);
+    return item->is_varying && later->is_needed && !later->is_varying && ccl_item_feeds(later, item) &&
+           (item->section < CCL_HEADER || later->section == CCL_FILL);
 }
 
 static const char *obstacle_to(const struct ccl_tile_loop *tiled, unsigned index)
@@ -178,7 +178,8 @@ static const char *obstacle_to(const struct ccl_tile_loop *tiled, unsigned index
         if (is_upset_by(item, ccl_item_at(tiled, i)))
             return "uses a variable that changes further on";
     for (unsigned i = 0; i < index; i++)
-        if (ccl_item_at(tiled, i)->is_needed && ccl_names_meet(item->declares, ccl_item_at(tiled, i)->declares))
+        if (ccl_item_at(tiled, i)->is_needed &&
+            ccl_names_meet(item->declares, ccl_item_at(tiled, i)->declares))
             return "hides a name from further up; rename it";
     return NULL;
 }
@@ -221,8 +222,10 @@ static bool drop_unused(const struct ccl_tile_loop *tiled)
             keep_inputs(tiled, ccl_item_at(tiled, i));
     for (unsigned i = 0; i < tiled->items->len; i++)
         for (unsigned u = 0; ccl_item_at(tiled, i)->fills && u < tiled->items->len; u++)
-            if (!ccl_item_at(tiled, u)->is_dropped && ccl_item_reaches(ccl_item_at(tiled, i), ccl_item_at(tiled, u)))
-                return ccl_plan_refuse(tiled->plan, "line %u fills a tile and sets a variable that line %u uses",
+            if (!ccl_item_at(tiled, u)->is_dropped &&
+                ccl_item_reaches(ccl_item_at(tiled, i), ccl_item_at(tiled, u)))
+                return ccl_plan_refuse(tiled->plan,
+                                       "line %u fills a tile and sets a variable that line %u uses",
                                        ccl_span_position(ccl_item_at(tiled, i)->span).line,
                                        ccl_span_position(ccl_item_at(tiled, u)->span).line);
     return true;
@@ -231,7 +234,8 @@ static bool drop_unused(const struct ccl_tile_loop *tiled)
 bool ccl_tile_loop_slice(struct ccl_tile_loop *tiled)
 {
     spread_variation(tiled);
-    for (unsigned i = 0; ccl_item_at(tiled, i)->section == CCL_PROLOGUE && is_harmless(tiled, ccl_item_at(tiled, i)); i++)
+    for (unsigned i = 0;
+         ccl_item_at(tiled, i)->section == CCL_PROLOGUE && is_harmless(tiled, ccl_item_at(tiled, i)); i++)
         ccl_item_at(tiled, i)->section = CCL_COMMON;
     for (unsigned i = 0; i < tiled->items->len; i++)
         if (ccl_item_at(tiled, i)->fills || ccl_item_at(tiled, i)->section == CCL_HEADER)

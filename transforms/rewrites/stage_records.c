@@ -81,17 +81,19 @@ static const char *storer(struct ccl_plan *plan)
 {
     return ccl_plan_helper(
         plan, "store_record",
-        copier(plan,
-               "// Sets *$record. A full warp writes its threads' records together, in consecutive words.\n"
-               "template <int $THREADS, typename $T>\n"
-               "static __device__ __forceinline__ void $@($T *$record, decltype($T(*$record)) const $value)\n",
-               "\n\t\treturn (void)(*$record = $value); ",
-               COPY "\t$copy.$whole = $value;\n"
-                    "\tfor (int $i = 0; $i < $WORDS; $i++)\n"
-                    "\t\t$line[$i] = $copy.$words[$i];\n" EACH_WORD(
-                        "unsigned *") "\t\t$words[$word] = " STAGED ";\n"
-                                      "\t}\n"
-                                      "\t__syncwarp();\n"));
+        copier(
+            plan,
+            "// Sets *$record. A full warp writes its threads' records together, in consecutive words.\n"
+            "// Only the pointer decides the type, so the value may be one that converts to it.\n"
+            "template <int $THREADS, typename $T>\n"
+            "static __device__ __forceinline__ void $@($T *$record, decltype($T(*$record)) const $value)\n",
+            "\n\t\treturn (void)(*$record = $value); ",
+            COPY "\t$copy.$whole = $value;\n"
+                 "\tfor (int $i = 0; $i < $WORDS; $i++)\n"
+                 "\t\t$line[$i] = $copy.$words[$i];\n" EACH_WORD("unsigned *") "\t\t$words[$word] = " STAGED
+                                                                               ";\n"
+                                                                               "\t}\n"
+                                                                               "\t__syncwarp();\n"));
 }
 
 /* The "a[i]" of an access to it or to a part of it, if that is a struct which the kernel spells so. */

@@ -37,6 +37,7 @@ static bool has_two_meanings(struct ccl_plan *plan, const struct ccl_function *h
 
 bool ccl_plan_can_spell(struct ccl_plan *plan, const struct ccl_launch *launch, const struct ccl_expr *extent)
 {
-    return ccl_plan_is_known_above(plan, extent->span, plan->subject->span) && !has_two_meanings(plan, launch->root, extent->span) &&
+    return ccl_plan_is_known_above(plan, extent->span, plan->subject->span) &&
+           !has_two_meanings(plan, launch->root, extent->span) &&
            ccl_expr_owns_text(launch->root->body, extent);
 }

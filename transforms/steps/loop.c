@@ -300,6 +300,9 @@ static const char *hoist_variable(struct ccl_plan *plan, const struct ccl_loop *
     }
     if (index && variable == loop->index)
         return index;
+    if (variable->space == CCL_SPACE_GLOBAL && variable->type->kind == CCL_TYPE_ARRAY)
+        return ccl_stmt_declaration(body, variable) ? NULL
+                                                    : variable->name; /* only its elements can change */
     if (ccl_stmt_declaration(body, variable) || changes_through_pointer(loop, variable) ||
         (index && ccl_stmt_first_change(loop->stmt, variable)) ||
         (change && (change->kind != CCL_EXPR_ASSIGN || change->span.begin < use->span.end)))

@@ -8,8 +8,8 @@ static const struct ccl_path *step_towards(const struct ccl_path *from, const st
     return path;
 }
 
-/* Where "path" is once it has assumed the condition, just after "from"; or NULL. A conjunction takes a step for
- * each part. */
+/* Where "path" is once it has assumed the condition, just after "from"; or NULL. A conjunction takes a step
+ * for each part. */
 static const struct ccl_path *after_assuming(const struct ccl_path *from, ccl_value condition,
                                              const struct ccl_path *path)
 {
@@ -38,7 +38,8 @@ bool ccl_path_leads_to_one(struct ccl_pool *pool, const struct ccl_path *from, c
         if (((const struct ccl_access *)accesses->pdata[i])->path == from)
             return true;
     for (unsigned i = 0; i < accesses->len; i++) {
-        const struct ccl_path *arm = step_towards(from, ((const struct ccl_access *)accesses->pdata[i])->path);
+        const struct ccl_path *arm =
+            step_towards(from, ((const struct ccl_access *)accesses->pdata[i])->path);
 
         for (unsigned j = 0; arm && j < accesses->len; j++) {
             const struct ccl_path *other =
@@ -52,7 +53,8 @@ bool ccl_path_leads_to_one(struct ccl_pool *pool, const struct ccl_path *from, c
     return false;
 }
 
-static bool has_arm_opposite_to(struct ccl_pool *pool, const struct ccl_path *path, const struct ccl_path *other)
+static bool has_arm_opposite_to(struct ccl_pool *pool, const struct ccl_path *path,
+                                const struct ccl_path *other)
 {
     while (path && !opposite_of(pool, path, other))
         path = path->outer;

@@ -104,7 +104,7 @@ __global__ void test_in_words(int *a, int cols)
 }
 
 typedef volatile int flag;
-using input = const int;
+using input = const short;
 
 // refused: uses a volatile type
 __global__ void hides_volatile(flag *a, int cols)

@@ -1,12 +1,3 @@
-// refused: make it a multiple of 32
-static __global__ void odd_block(const float *a, float *y, int cols)
-{
-    float sum = 0;
-    for (int c = 0; c < cols; c++)
-        sum += a[threadIdx.x * cols + c];
-    y[threadIdx.x] = sum;
-}
-
 // refused: always with one constant block
 static __global__ void any_block(const float *a, float *y, int cols)
 {
@@ -38,7 +29,7 @@ static __global__ void source_may_be_written(const float *a, float *y, int n)
     }
 }
 
-// refused: uses a variable that changes further on
+// refused: does more than read global memory
 static __global__ void carried_into_the_tile(const float *a, float *y, int n)
 {
     __shared__ float tile[64];
@@ -82,9 +73,98 @@ static __global__ void tile_outlives_the_loop(const float *a, float *y, int n)
     y[threadIdx.x] = sum + tile[1];
 }
 
+// refused: carries a thread's own value
+static __global__ void growing_step(const float *a, float *y, int n)
+{
+    __shared__ float tile[64];
+    float sum = 0;
+    int at = threadIdx.x;
+    for (int i = 0; i < n; i++) {
+        tile[threadIdx.x] = a[at];
+        __syncthreads();
+        sum += tile[0];
+        at += i;
+        __syncthreads();
+    }
+    y[threadIdx.x] = sum;
+}
+
+// refused: uses a variable that changes further on
+static __global__ void taken_before_the_loop(const float *a, float *y, int n)
+{
+    __shared__ float tile[64];
+    float sum = 0;
+    const int at = n + threadIdx.x;
+    for (; n > 0; n--) {
+        tile[threadIdx.x] = a[at];
+        __syncthreads();
+        sum += tile[0];
+        __syncthreads();
+    }
+    y[threadIdx.x] = sum;
+}
+
+// refused: may keep a pointer or a reference
+static __global__ void changed_by_a_lambda(const float *a, float *y, int n)
+{
+    __shared__ float tile[64];
+    float sum = 0;
+    int first = 0;
+    auto advance = [&] { first += 64; };
+    for (int i = 0; i < n; i++) {
+        tile[threadIdx.x] = a[first + threadIdx.x];
+        __syncthreads();
+        sum += tile[0];
+        advance();
+        __syncthreads();
+    }
+    y[threadIdx.x] = sum;
+}
+
+// refused: another instantiation may run other code
+template <bool MEETS_AGAIN>
+static __global__ void discarded_barrier(const float *a, float *y, int n)
+{
+    __shared__ float tile[64];
+    float sum = 0;
+    for (int i = 0; i < n; i += 64) {
+        tile[threadIdx.x] = a[i + threadIdx.x];
+        __syncthreads();
+        sum += tile[0];
+        if constexpr (MEETS_AGAIN)
+            __syncthreads();
+        __syncthreads();
+    }
+    y[threadIdx.x] = sum;
+}
+
+// refused: so loaders could not work ahead
+static __global__ void filled_once(const float *a, float *y)
+{
+    __shared__ float tile[64];
+    tile[threadIdx.x] = a[threadIdx.x];
+    __syncthreads();
+    y[threadIdx.x] = tile[63 - threadIdx.x];
+}
+
+// refused: with literals, macros or `const` integers
+static __global__ void block_in_a_variable(const float *a, float *y, int cols)
+{
+    float sum = 0;
+    for (int c = 0; c < cols; c++)
+        sum += a[threadIdx.x * cols + c];
+    y[threadIdx.x] = sum;
+}
+
 void run(const float *a, float *y, int n, int threads)
 {
-    odd_block<<<1, 100>>>(a, y, n);
+    int usual = 64;
+    block_in_a_variable<<<1, usual>>>(a, y, n);
+    growing_step<<<1, 64>>>(a, y, n);
+    taken_before_the_loop<<<1, 64>>>(a, y, n);
+    changed_by_a_lambda<<<1, 64>>>(a, y, n);
+    discarded_barrier<false><<<1, 64>>>(a, y, n);
+    filled_once<<<1, 64>>>(a, y);
     any_block<<<1, threads>>>(a, y, n);
     two_passes<<<1, 64>>>(a, y, n);
     source_may_be_written<<<1, 64>>>(a, y, n);
