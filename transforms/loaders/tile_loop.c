@@ -26,6 +26,36 @@ static bool is_declaration(const struct ccl_stmt *stmt)
     return holds;
 }
 
+/* Whether it is "for (variable = ...". */
+static bool starts_by_setting(const struct ccl_stmt *stmt, const struct ccl_variable *variable)
+{
+    const struct ccl_stmt *start =
+        stmt->kind == CCL_STMT_BLOCK && !ccl_stmt_is_braces(stmt) && stmt->n_children == 2 ? stmt->children[0]
+                                                                                           : NULL;
+
+    return start && start->kind == CCL_STMT_EXPR && start->expr->kind == CCL_EXPR_ASSIGN &&
+           start->expr->op == CCL_OP_NONE && ccl_expr_variable(start->expr->operands[0]) == variable &&
+           ccl_stmt_count_uses(start, variable) == 1;
+}
+
+/* A counter that several inner loops share, as in old C, is as good as each one's own. */
+static bool is_shared_counter(const struct ccl_plan *plan, const struct ccl_variable *variable)
+{
+    g_autoptr(GPtrArray) parts = ccl_stmt_parts(plan->body);
+    unsigned n_uses = 0, end = 0;
+
+    for (unsigned i = 0; i < parts->len; i++) {
+        const struct ccl_stmt *stmt = parts->pdata[i];
+
+        if (stmt->span.begin >= end && starts_by_setting(stmt, variable) &&
+            !ccl_stmt_uses(stmt, CCL_USES_BARRIER)) {
+            n_uses += ccl_stmt_count_uses(stmt, variable);
+            end = stmt->span.end;
+        }
+    }
+    return n_uses == ccl_stmt_count_uses(plan->body, variable);
+}
+
 /* The tree leaves out typedefs and enumerations, so any word that is new to the kernel may be their name. */
 static void note_type_names(struct ccl_plan *plan, struct ccl_item *item)
 {
@@ -54,27 +84,42 @@ static void note_declarations(struct ccl_plan *plan, struct ccl_item *item)
         note_type_names(plan, item);
 }
 
+/* What a statement declares within itself is nothing to the others, even under one of their names. */
+static void forget_inner_names(struct ccl_item *item)
+{
+    g_autoptr(GPtrArray) parts = ccl_stmt_parts(item->stmt);
+
+    for (unsigned i = 0; i < parts->len; i++)
+        if (((const struct ccl_stmt *)parts->pdata[i])->variable)
+            g_hash_table_remove(item->uses, ((const struct ccl_stmt *)parts->pdata[i])->variable->name);
+}
+
 /* The tree shows what macros name, and the text shows the constants that the tree has folded. */
 static void note_names(struct ccl_plan *plan, struct ccl_item *item, const struct ccl_stmt *stmt)
 {
     g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(stmt);
+    bool declares_for_others = item->is_declaration || item->section == CCL_HEADER;
 
     for (struct ccl_tokens tokens = {.rest = item->span}; ccl_tokens_next(&tokens);)
         if (ccl_span_is_word(tokens.token) && !ccl_span_is(tokens.previous, "."))
             g_hash_table_add(item->uses, (gpointer)ccl_plan_text(plan, tokens.token));
+    if (!declares_for_others)
+        forget_inner_names(item);
     for (unsigned i = 0; i < exprs->len; i++) {
         const struct ccl_expr *expr = exprs->pdata[i];
 
         if (expr->kind == CCL_EXPR_BUILTIN && expr->builtin == CCL_THREAD_INDEX)
             item->is_varying = true;
-        if (expr->kind != CCL_EXPR_VARIABLE)
+        if (expr->kind != CCL_EXPR_VARIABLE ||
+            (!declares_for_others && ccl_stmt_declaration(stmt, expr->variable)))
             continue;
         g_hash_table_add(item->uses, (gpointer)expr->variable->name);
         if (expr->variable->space == CCL_SPACE_LOCAL && ccl_stmt_first_change(stmt, expr->variable) &&
-            (item->section == CCL_HEADER || !ccl_stmt_declaration(stmt, expr->variable)))
+            (item->section == CCL_HEADER || !ccl_stmt_declaration(stmt, expr->variable)) &&
+            !is_shared_counter(plan, expr->variable))
             g_hash_table_add(item->changes, (gpointer)expr->variable->name);
     }
-    if (item->is_declaration || item->section == CCL_HEADER)
+    if (declares_for_others)
         note_declarations(plan, item);
     item->is_varying |=
         ccl_stmt_uses(stmt, CCL_USES_INDEX_IN_CALLEE | CCL_USES_OTHER_THREADS) && !item->is_barrier;

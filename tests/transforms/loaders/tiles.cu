@@ -25,8 +25,8 @@ static __global__ void bumped_pointers(const float *__restrict__ a, const float 
 
 static __global__ void declared_at_the_top(const float *__restrict__ in, float *out, int n)
 {
-    __shared__ float tile[BLOCK];
-    int t, at, count;
+    __shared__ float tile[2 * BLOCK];
+    int t, i, at, count;
     float value, sum;
 
     sum = out[threadIdx.x];
@@ -37,9 +37,11 @@ static __global__ void declared_at_the_top(const float *__restrict__ in, float *
         value = 1;
         if (at < n)
             value = in[at];
-        tile[threadIdx.x] = value;
+        for (i = threadIdx.x; i < 2 * BLOCK; i += BLOCK)
+            tile[i] = value;
         __syncthreads();
-        sum += tile[BLOCK - 1 - threadIdx.x];
+        for (i = 0; i < BLOCK; i++)
+            sum += tile[i + threadIdx.x];
         __syncthreads();
     }
     out[threadIdx.x] = sum;
@@ -104,10 +106,13 @@ static __global__ void read_as_vectors(const float *__restrict__ in, float *out,
     float sum = 0;
 
     for (int k = 0; k < n / BLOCK; k++) {
-        tile[threadIdx.x] = in[k * BLOCK + threadIdx.x];
+        const float value = in[k * BLOCK + threadIdx.x];
+        tile[threadIdx.x] = value;
         __syncthreads();
-        const float4 four = reinterpret_cast<float4 *>(tile)[threadIdx.x / 4];
-        sum += four.x * four.y + four.z * four.w;
+        for (int i = 0; i < 2; i++) {
+            const float4 value = reinterpret_cast<float4 *>(tile)[threadIdx.x / 8 + i];
+            sum += value.x * value.y + value.z * value.w;
+        }
         __syncthreads();
     }
     out[threadIdx.x] = sum;
