@@ -198,3 +198,13 @@ __global__ void stored_in_two_of_three_arms(float *out, int cols)
         else if (c % 3 == 1)
             out[row * cols + c] = 2;
 }
+
+// refused: is not accessed in every iteration
+__global__ void one_part_of_a_conjunction(int *a, int cols, int low, int high)
+{
+    for (int c = 0; c < cols; c++)
+        if (c > low && c < high)
+            a[threadIdx.x * cols + c] = 1;
+        else if (c <= low)
+            a[threadIdx.x * cols + c] = 0;
+}
