@@ -113,6 +113,23 @@ static char *objection_to(const struct ccl_fix *fix, const struct ccl_candidate 
     return NULL;
 }
 
+/* Helpers go in at one place above the kernel, so they start at the first line that differs. */
+static struct ccl_verify_lines lines_put_above(const struct search *search, const struct ccl_draft *draft)
+{
+    struct ccl_span old = ccl_draft_kernel(search->draft, search->key)->span,
+                    new = ccl_draft_kernel(draft, search->key)->span;
+    unsigned n_same = 0, n_same_below = 0;
+
+    while (n_same < old.begin && old.source->text[n_same] == new.source->text[n_same])
+        n_same++;
+    while (n_same + n_same_below < old.begin &&
+           old.source->text[old.begin - 1 - n_same_below] == new.source->text[new.begin - 1 - n_same_below])
+        n_same_below++;
+    return (struct ccl_verify_lines){
+        search->key.path, ccl_span_position(ccl_span_between(new.source, n_same, n_same)).line,
+        ccl_span_position(ccl_span_between(new.source, new.begin - n_same_below, new.begin)).line};
+}
+
 static struct ccl_fix *verify(const struct search *search, struct ccl_verifier *verifier,
                               const struct ccl_candidate *candidate, bool has_unseen_launches)
 {
@@ -125,6 +142,9 @@ static struct ccl_fix *verify(const struct search *search, struct ccl_verifier *
     options.allows_rounding = candidate->changes_rounding;
     options.forbids_gaps = true;
     options.has_unseen_launches = has_unseen_launches && !candidate->stand_in;
+    if (g_str_equal(candidate->transform->name, CCL_WARP_SPECIALIZE))
+        options.helpers =
+            lines_put_above(search, candidate->stand_in ? candidate->stand_in : candidate->draft);
     if (job->show_progress)
         job->show_progress(search->key.name, candidate->transform->name);
     g_autoptr(GPtrArray) verdicts = ccl_verifier_check(

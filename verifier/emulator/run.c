@@ -200,7 +200,7 @@ void ccl_emu_run_visit_places(const struct ccl_emu_run *run, ccl_emu_place_visit
             if (in->flow <= FLOW_PAUSE)
                 ccl_module_locate(module, in->position, &chain);
             for (size_t frame = 0; frame < chain.n_frames; frame++)
-                visit(chain.frames[frame], in->has_address ? (uintptr_t)in->run : 0,
+                visit(chain.frames[frame], chain.frames[0], in->has_address ? (uintptr_t)in->run : 0,
                       run->machine->executed[pc], data);
         }
     }

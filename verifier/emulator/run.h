@@ -62,9 +62,10 @@ bool ccl_emu_run_read(const struct ccl_emu_run *run, const char *buffer, int64_t
 const GArray *ccl_emu_run_lines(const struct ccl_emu_run *run);
 
 /* Call "visit" for each instruction of the kernel and its callees, jumps aside, with its places in user code
- * and whether it was executed. "action" tells loads, stores, atomics and copies apart, and is otherwise 0. */
-typedef void ccl_emu_place_visitor(struct ccl_emu_location place, uintptr_t action, bool is_executed,
-                                   void *data);
+ * and whether it was executed. "action" tells loads, stores, atomics and copies apart, and is otherwise 0.
+ * "origin" is the innermost of its places. */
+typedef void ccl_emu_place_visitor(struct ccl_emu_location place, struct ccl_emu_location origin,
+                                   uintptr_t action, bool is_executed, void *data);
 void ccl_emu_run_visit_places(const struct ccl_emu_run *run, ccl_emu_place_visitor *visit, void *data);
 
 /* Compare what two runs wrote, bit for bit, and return whether it is the same. A buffer that only "second"

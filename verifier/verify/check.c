@@ -26,7 +26,7 @@ struct ccl_check *ccl_check_new(struct ccl_kernel *old_kernel, struct ccl_versio
         .pairings = ccl_pairings_find(old_kernel, new_version, options->keeps_sizes),
         .verdict = ccl_verdict_new(function->name, function->display_name,
                                    (counterpart ? counterpart->function : function)->name_span),
-        .coverage = ccl_coverage_new(),
+        .coverage = ccl_coverage_new(options->helpers),
         .results = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .compared_launches = g_hash_table_new(NULL, NULL),
         .passed = g_ptr_array_new_with_free_func((GDestroyNotify)ccl_trial_free),

@@ -13,6 +13,7 @@ struct place {
 struct side {
     GHashTable *places; /* a set of struct place */
     const struct ccl_kernel *kernel;
+    struct ccl_verify_lines helpers;
 };
 
 struct ccl_coverage {
@@ -33,12 +34,13 @@ static gboolean equal_places(gconstpointer a, gconstpointer b)
     return ccl_emu_location_equal(x->location, y->location) && x->action == y->action;
 }
 
-struct ccl_coverage *ccl_coverage_new(void)
+struct ccl_coverage *ccl_coverage_new(struct ccl_verify_lines helpers)
 {
     struct ccl_coverage *coverage = g_new0(struct ccl_coverage, 1);
 
     for (int side = 0; side < CCL_N_SIDES; side++)
         coverage->sides[side].places = g_hash_table_new_full(hash_place, equal_places, g_free, NULL);
+    coverage->sides[CCL_NEW].helpers = helpers;
     return coverage;
 }
 
@@ -49,22 +51,32 @@ void ccl_coverage_free(struct ccl_coverage *coverage)
     g_free(coverage);
 }
 
-static void add_place(struct ccl_emu_location location, uintptr_t action, bool is_executed, void *places)
+static bool is_in_helper(const struct side *side, struct ccl_emu_location location)
 {
-    struct place place = {location, action, is_executed, false, false},
-                 *known = g_hash_table_lookup(places, &place);
+    return location.line >= side->helpers.first && location.line < side->helpers.end &&
+           g_str_equal(location.file, side->helpers.path);
+}
+
+/* The call of a helper still has to run. */
+static void add_place(struct ccl_emu_location location, struct ccl_emu_location origin, uintptr_t action,
+                      bool is_executed, void *data)
+{
+    const struct side *side = data;
+    struct place place = {location, origin.line && is_in_helper(side, origin) ? 0 : action, is_executed,
+                          false, false},
+                 *known = g_hash_table_lookup(side->places, &place);
 
     if (known)
         known->is_executed |= is_executed;
-    else if (location.line)
-        g_hash_table_add(places, g_memdup2(&place, sizeof place));
+    else if (location.line && !is_in_helper(side, location))
+        g_hash_table_add(side->places, g_memdup2(&place, sizeof place));
 }
 
 void ccl_coverage_add(struct ccl_coverage *coverage, int side, const struct ccl_kernel *kernel,
                       const struct ccl_emu_run *run)
 {
     coverage->sides[side].kernel = kernel;
-    ccl_emu_run_visit_places(run, add_place, coverage->sides[side].places);
+    ccl_emu_run_visit_places(run, add_place, &coverage->sides[side]);
 }
 
 struct growth {
@@ -72,7 +84,8 @@ struct growth {
     bool is_found;
 };
 
-static void note_growth(struct ccl_emu_location location, uintptr_t action, bool is_executed, void *data)
+static void note_growth(struct ccl_emu_location location, G_GNUC_UNUSED struct ccl_emu_location origin,
+                        uintptr_t action, bool is_executed, void *data)
 {
     struct growth *growth = data;
     const struct place *known =
@@ -177,7 +190,7 @@ static bool has_hidden_change(const struct ccl_coverage *coverage, GHashTable *t
 }
 
 /* Beside code that ran, these are the compiler's own: a jump out of an unrolled loop, or the table lookups
- * with which the sine and its kin reduce a huge argument. */
+ * with which the sine and its kin reduce a huge argument. Nor need an assertion fail. */
 static bool is_compilers_detour(const struct place *place, const GList *places, const char *line)
 {
     bool is_beside_executed = false;
@@ -186,8 +199,9 @@ static bool is_compilers_detour(const struct place *place, const GList *places, 
         is_beside_executed |=
             ((const struct place *)entry->data)->is_executed &&
             ccl_emu_location_equal(((const struct place *)entry->data)->location, place->location);
-    return is_beside_executed &&
-           (!place->action || g_regex_match_simple("\\b(sin|cos|tan|sincos)f?\\(", line, G_REGEX_RAW, 0));
+    return g_str_has_prefix(line, "assert(") ||
+           (is_beside_executed &&
+            (!place->action || g_regex_match_simple("\\b(sin|cos|tan|sincos)f?\\(", line, G_REGEX_RAW, 0)));
 }
 
 struct ccl_emu_location ccl_coverage_first_missed(const struct ccl_coverage *coverage, int side)

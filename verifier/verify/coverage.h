@@ -6,7 +6,7 @@
 
 struct ccl_coverage;
 
-struct ccl_coverage *ccl_coverage_new(void);
+struct ccl_coverage *ccl_coverage_new(struct ccl_verify_lines helpers);
 void ccl_coverage_free(struct ccl_coverage *coverage);
 
 void ccl_coverage_add(struct ccl_coverage *coverage, int side, const struct ccl_kernel *kernel,

@@ -1,7 +1,6 @@
 /* Running the new version beside a sound run of the old, and what the two runs prove. */
 #include "verifier/verify/check.h"
 #include "verifier/verify/compare.h"
-#include "verifier/verify/compile.h"
 
 enum { SLACK_FACTOR = 40, SLACK_STEPS = 20000000, MAX_REORDERED_BLOCKS = 1 << 16 };
 
@@ -60,43 +59,15 @@ static bool wrote_anything(const struct ccl_emu_run *run)
     return false;
 }
 
-/* The original's run without optimization, or NULL if there is no sound one. */
-static struct ccl_emu_run *run_literally(const struct hearing *hearing)
-{
-    const struct ccl_kernel *kernel = hearing->trial->sites[CCL_OLD]->kernel;
-    const struct ccl_build *build = &kernel->builds[CCL_BUILD_LITERAL];
-    uint64_t n_steps = ccl_emu_run_profile(hearing->runs[CCL_OLD])->n_warp_instructions;
-    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
-
-    for (unsigned i = 0; i < kernel->version->kernels->len;
-         i++) { /* the manifest names their variables too */
-        struct ccl_kernel *other = kernel->version->kernels->pdata[i];
-
-        if (other->builds[CCL_BUILD_EXACT].module == kernel->builds[CCL_BUILD_EXACT].module)
-            g_ptr_array_add(kernels, other);
-    }
-    g_thread_join(ccl_compile_start(kernels, CCL_BUILD_LITERAL));
-    if (!build->entry || build->entry->unsupported) {
-        g_debug("no unoptimized build: %s", build->entry ? build->entry->unsupported : build->error);
-        return NULL;
-    }
-    struct ccl_emu_run *run = ccl_emu_run_new(
-        build->module->parsed, hearing->trial->manifests[CCL_OLD],
-        &(struct ccl_emu_options){.max_steps = SLACK_FACTOR * n_steps + SLACK_STEPS}, NULL, NULL);
-
-    if (run && ccl_emu_run_profile(run)->status != CCL_EMU_FINISHED)
-        g_clear_pointer(&run, ccl_emu_run_free);
-    return run;
-}
-
 /* nvcc drops the loads whose values go nowhere, and may do so in one version only. What the original's source
  * touches is in bounds, so a version that seems to stray gets a second run, held to that. */
 static struct ccl_emu_run *run_within_bounds(const struct hearing *hearing, GError **error)
 {
     struct ccl_emu_run *run = run_new(hearing, hearing->runs[CCL_OLD], error);
     const struct ccl_emu_fault *fault = run ? ccl_emu_results_first_error(ccl_emu_run_results(run)) : NULL;
-    struct ccl_emu_run *literal =
-        fault && fault->kind == CCL_EMU_OUT_OF_BOUNDS ? run_literally(hearing) : NULL;
+    struct ccl_emu_run *literal = fault && fault->kind == CCL_EMU_OUT_OF_BOUNDS
+                                      ? ccl_trial_run_literally(hearing->trial, hearing->runs[CCL_OLD])
+                                      : NULL;
 
     if (literal) {
         ccl_emu_run_free(run);

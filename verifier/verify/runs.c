@@ -1,5 +1,8 @@
 #include "verifier/verify/runs.h"
 #include <inttypes.h>
+#include "verifier/verify/compile.h"
+
+enum { LITERAL_FACTOR = 40, LITERAL_STEPS = 20000000 };
 
 /* Race records make a run about eight times as large as what it touches. */
 enum { MAX_KEPT_TOUCHED_BYTES = 24 << 20, RUN_OVERHEAD_BYTES = 64 << 10, MAX_UNPROBED_THREADS = 1 << 16 };
@@ -118,4 +121,33 @@ const struct ccl_emu_run *ccl_runs_fit(struct ccl_runs *runs, struct ccl_trial *
     ccl_trial_take_all_blocks(trial);
     run = ccl_runs_get(runs, trial, CCL_BUILD_EXACT, budget, error);
     return run || *error ? run : run_sample(runs, trial, budget, error);
+}
+
+struct ccl_emu_run *ccl_trial_run_literally(const struct ccl_trial *trial,
+                                            const struct ccl_emu_run *optimized)
+{
+    const struct ccl_kernel *kernel = trial->sites[CCL_OLD]->kernel;
+    const struct ccl_build *build = &kernel->builds[CCL_BUILD_LITERAL];
+    uint64_t n_steps = ccl_emu_run_profile(optimized)->n_warp_instructions;
+    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+
+    for (unsigned i = 0; i < kernel->version->kernels->len;
+         i++) { /* the manifest names their variables too */
+        struct ccl_kernel *other = kernel->version->kernels->pdata[i];
+
+        if (other->builds[CCL_BUILD_EXACT].module == kernel->builds[CCL_BUILD_EXACT].module)
+            g_ptr_array_add(kernels, other);
+    }
+    g_thread_join(ccl_compile_start(kernels, CCL_BUILD_LITERAL));
+    if (!build->entry || build->entry->unsupported) {
+        g_debug("no unoptimized build: %s", build->entry ? build->entry->unsupported : build->error);
+        return NULL;
+    }
+    struct ccl_emu_run *run = ccl_emu_run_new(
+        build->module->parsed, trial->manifests[CCL_OLD],
+        &(struct ccl_emu_options){.max_steps = LITERAL_FACTOR * n_steps + LITERAL_STEPS}, NULL, NULL);
+
+    if (run && ccl_emu_run_profile(run)->status != CCL_EMU_FINISHED)
+        g_clear_pointer(&run, ccl_emu_run_free);
+    return run;
 }

@@ -28,4 +28,9 @@ double ccl_trial_estimate_steps(const struct ccl_trial *trial, const struct ccl_
 
 /* The user's own build is the exact one where there is no product to fuse. */
 const struct ccl_build *ccl_trial_build(const struct ccl_trial *trial, int side, enum ccl_build_kind kind);
+
+/* The original's run without optimization, which does just what its source says; NULL if there is none.
+ * The caller frees it. */
+struct ccl_emu_run *ccl_trial_run_literally(const struct ccl_trial *trial,
+                                            const struct ccl_emu_run *optimized);
 #endif

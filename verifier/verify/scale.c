@@ -63,6 +63,18 @@ static void require_whole_grid(struct ccl_check *check, const struct ccl_trial *
     }
 }
 
+/* nvcc may compute an int index in 64 bits, which hides that the original is undefined at this size. */
+static bool source_overflows(const struct ccl_trial *trial, const struct ccl_emu_run *old_run)
+{
+    struct ccl_emu_run *literal = ccl_trial_run_literally(trial, old_run);
+    const char *underrun = NULL;
+
+    if (literal)
+        count_elements(trial, literal, &underrun);
+    ccl_emu_run_free(literal);
+    return underrun;
+}
+
 /* Blocks that add to one element, or that the two versions sample differently, leave partial results. */
 static void compare(struct ccl_check *check, const struct ccl_trial *trial, const struct ccl_emu_run *old_run,
                     const struct ccl_emu_run *new_run)
@@ -75,6 +87,8 @@ static void compare(struct ccl_check *check, const struct ccl_trial *trial, cons
             : ccl_runs_compare(old_run, new_run, CCL_EMU_WRITTEN_BY_BOTH, false).difference;
 
     count_elements(trial, new_run, &underrun);
+    if ((underrun || difference) && source_overflows(trial, old_run))
+        return;
     if (underrun) {
         ccl_verdict_set(
             check->verdict, CCL_FAULTS,

@@ -27,8 +27,16 @@ struct ccl_verify_setup {
 
 enum ccl_backend { CCL_BACKEND_AUTO, CCL_BACKEND_GPU, CCL_BACKEND_EMULATOR };
 
+/* From "first" to before "end". */
+struct ccl_verify_lines {
+    const char *path;
+    unsigned first, end;
+};
+
 /* All zeros is the default. */
 struct ccl_verify_options {
+    /* Library code in the new version that is tested apart, so not every path through it has to be run. */
+    struct ccl_verify_lines helpers;
     const char *const *kernels; /* names or instantiations, NULL-terminated; NULL for all */
     enum ccl_backend backend;
     const char *bundle;                        /* a folder to add the GPU's cases to */

@@ -221,6 +221,11 @@ static const struct row {
     {"load_that_nvcc_drops",
      MAP("if (i >= n) return; float v = a[i + 7]; b[i] = 1 + (__float_as_int(v) & {{0|n >> 31}});") USUAL,
      SAME},
+    {"assertion_folded", MAP("\nassert({{blockDim.x|64}} == 64);\nif (i < n) b[i] = a[i];") USUAL, SAME},
+    {"overflow_that_nvcc_hides",
+     MAP("if (i < n) for (int k = 0; k < 7; k++) { int at = k * n + i; {{|asm volatile(\"\" : \"+r\"(at));}} "
+         "b[i] += a[at]; }") USUAL,
+     SAME},
     {"sine", MAP("if (i < n) b[i] = sinf({{a[i] + 1|1 + a[i]}});") USUAL, SAME},
     {"threshold", MAP("if (i < n) b[i] = {{1|n > 20000 ? 2 : 1}};") USUAL, "differs: with n=20001,*"},
     {"wrong_fallback",
