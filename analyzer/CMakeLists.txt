@@ -12,6 +12,7 @@ target_compile_definitions(ccl_frontend PRIVATE
     CCL_CLANG_MAJOR=${Libclang_MAJOR} CCL_CLANG_RESOURCE_FOLDER="${Libclang_RESOURCE_FOLDER}")
 target_link_libraries(ccl_frontend PUBLIC ccl_analyzer PRIVATE Libclang::Libclang)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c model/*.c symbolic/*.c polyhedral/*.c cost/*.c barriers/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c model/*.c symbolic/*.c polyhedral/*.c cost/*.c barriers/*.c
+    loads/*.c lifetimes/*.c)
 add_library(ccl_analyzer STATIC ${sources})
 target_link_libraries(ccl_analyzer PUBLIC PkgConfig::GLIB PkgConfig::ISL m)

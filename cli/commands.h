@@ -7,4 +7,5 @@ enum ccl_exit_status ccl_command_lint(const struct ccl_options *options, char *c
 enum ccl_exit_status ccl_command_explain(const struct ccl_options *options, char *const *words);
 enum ccl_exit_status ccl_command_trace(const struct ccl_options *options, char *const *words);
 enum ccl_exit_status ccl_command_verify(const struct ccl_options *options, char *const *words);
+enum ccl_exit_status ccl_command_lsp(const struct ccl_options *options, char *const *words);
 #endif

@@ -8,6 +8,7 @@ static const struct command {
     enum ccl_exit_status (*run)(const struct ccl_options *options, char *const *words);
 } commands[] = {
     {"explain", ccl_command_explain},
+    {"lsp", ccl_command_lsp},
     {"trace", ccl_command_trace},
     {"verify", ccl_command_verify},
 };

@@ -3,11 +3,11 @@
 #include "analyzer/frontend/flags.h"
 #include "transforms/transform.h"
 
-enum { MIN_ARCH = 50 };
+enum { MIN_ARCH = 50, MAX_BATCH = 32, MAX_PARTITIONS = 16 };
 
 /* Options as they were typed. */
 struct raw {
-    char *arch, *backend, *block, *buffering, *format, *severity;
+    char *arch, *backend, *block, *buffering, *multiplexing, *format, *severity;
     char **params, **selected, **ignored, **transforms;
 };
 
@@ -107,20 +107,30 @@ static bool take_backend(struct ccl_options *options, const struct raw *raw, GEr
     return backend >= 0;
 }
 
-static bool take_tuning(struct ccl_tuning *tuning, const char *buffering, GError **error)
+/* Zero is a number that was not given. */
+static bool check_range(const char *option, int number, int least, int most, GError **error)
+{
+    if (number && (number < least || number > most))
+        g_set_error(error, CCL_USAGE_ERROR, 0, "%s takes a number from %d to %d", option, least, most);
+    return !number || (number >= least && number <= most);
+}
+
+static bool take_tuning(struct ccl_tuning *tuning, const struct raw *raw, GError **error)
 {
     static const char *const schemes[] = {"single", "double", "ring", "ring3", "ring4", NULL};
-    int scheme = buffering ? choose("buffering scheme", buffering, schemes, error) : 0;
+    static const char *const forms[] = {"overlay", "fuse", "pipeline", "split", NULL};
+    int scheme = 0, form = 0;
 
-    if (buffering && scheme >= 0) {
-        tuning->buffering = MIN(CCL_BUFFERING_SINGLE + scheme, CCL_BUFFERING_RING);
-        tuning->n_buffers = scheme;
-    }
-    if (scheme >= 0 && (tuning->n_loader_warps < 0 || tuning->n_loader_warps >= CCL_WARP_SIZE)) {
-        g_set_error_literal(error, CCL_USAGE_ERROR, 0, "--loader-warps takes a number from 1 to 31");
+    if ((raw->buffering && (scheme = choose("buffering scheme", raw->buffering, schemes, error)) < 0) ||
+        (raw->multiplexing && (form = choose("form", raw->multiplexing, forms, error)) < 0))
         return false;
-    }
-    return scheme >= 0;
+    tuning->buffering =
+        raw->buffering ? MIN(CCL_BUFFERING_SINGLE + scheme, CCL_BUFFERING_RING) : CCL_BUFFERING_ANY;
+    tuning->n_buffers = scheme;
+    tuning->multiplexing = raw->multiplexing ? CCL_MULTIPLEX_OVERLAY + form : CCL_MULTIPLEX_ANY;
+    return check_range("--loader-warps", tuning->n_loader_warps, 1, CCL_WARP_SIZE - 1, error) &&
+           check_range("--batch", tuning->n_batched, 2, MAX_BATCH, error) &&
+           check_range("--partitions", tuning->n_partitions, 2, MAX_PARTITIONS, error);
 }
 
 static bool take_fixing(struct ccl_options *options, const struct raw *raw, GError **error)
@@ -144,7 +154,7 @@ static bool take_fixing(struct ccl_options *options, const struct raw *raw, GErr
     for (char **name = options->transforms; name && *name; name++)
         if (choose("rewrite", g_strstrip(*name), (const char *const *)names->pdata, error) < 0)
             return false;
-    return take_tuning(&options->tuning, raw->buffering, error);
+    return take_tuning(&options->tuning, raw, error);
 }
 
 /* Text is taken as file names are, without conversion. */
@@ -159,6 +169,14 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
          "How tiles are buffered: single, double, ring, ring3 or ring4", "SCHEME"},
         {"loader-warps", 0, 0, G_OPTION_ARG_INT, &options->tuning.n_loader_warps,
          "The warps that warp-specialize adds to a block", "N"},
+        {"multiplexing", 0, 0, G_OPTION_ARG_FILENAME, &raw->multiplexing,
+         "The form of multiplex-shared: overlay, fuse, pipeline or split", "FORM"},
+        {"batch", 0, 0, G_OPTION_ARG_INT, &options->tuning.n_batched,
+         "The iterations whose loads hoist-loads issues together", "N"},
+        {"prefetch", 0, 0, G_OPTION_ARG_NONE, &options->tuning.prefetches,
+         "Have hoist-loads load one iteration ahead", NULL},
+        {"partitions", 0, 0, G_OPTION_ARG_INT, &options->tuning.n_partitions,
+         "The warps that partition-warps spreads a point's work over", "N"},
         {"unsafe-fixes", 0, 0, G_OPTION_ARG_NONE, &options->allows_unsafe_fixes,
          "Allow rewrites that reorder floating-point sums", NULL},
         {"assume-no-alias", 0, 0, G_OPTION_ARG_NONE, &options->assumes_no_alias,
@@ -250,6 +268,7 @@ bool ccl_options_parse(struct ccl_options *options, char **arguments, GError **e
     g_free(raw.arch);
     g_free(raw.backend);
     g_free(raw.buffering);
+    g_free(raw.multiplexing);
     g_free(raw.block);
     g_free(raw.format);
     g_free(raw.severity);

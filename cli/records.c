@@ -3,7 +3,7 @@
 
 enum { MAX_CONTEXT_BYTES = 160 };
 
-static json_t *located(const struct ccl_inputs *inputs, struct ccl_span span, json_t *record)
+json_t *ccl_record_locate(const struct ccl_inputs *inputs, struct ccl_span span, json_t *record)
 {
     struct ccl_position at = ccl_span_position(span);
 
@@ -32,7 +32,7 @@ static json_t *record_access(const struct ccl_inputs *inputs, const struct ccl_f
                                            [CCL_SPACE_CONSTANT] = {"addresses", "ideal_addresses"}};
     const struct ccl_access *access = traffic->access;
     bool is_known = ccl_traffic_is_decided(traffic);
-    json_t *record = located(inputs, ccl_access_reported_span(access, kernel), json_object());
+    json_t *record = ccl_record_locate(inputs, ccl_access_reported_span(access, kernel), json_object());
 
     json_object_update_new(
         record, json_pack("{so ss ss si ss ss so so so so so}", "array", ccl_json_text(access->array),
@@ -52,8 +52,8 @@ json_t *ccl_record_kernel(const struct ccl_inputs *inputs, const struct ccl_kern
 {
     const struct ccl_function *function = kernel->behaviour->kernel;
     const int *block = kernel->shapes.blocks[0];
-    json_t *record =
-               located(inputs, function->name_span, json_pack("{so}", "name", ccl_json_text(function->name))),
+    json_t *record = ccl_record_locate(inputs, function->name_span,
+                                       json_pack("{so}", "name", ccl_json_text(function->name))),
            *accesses = json_array();
 
     for (unsigned i = 0; i < kernel->traffic->len; i++)
@@ -66,6 +66,8 @@ json_t *ccl_record_kernel(const struct ccl_inputs *inputs, const struct ccl_kern
                           "plausible_arguments", function->guess_group != NULL, "launched",
                           kernel->launches->len > 0, "block", block[0], block[1], block[2], "block_source",
                           ccl_block_source_name(kernel->shapes.source), "accesses", accesses));
+    json_object_set_new(record, "occupancy", ccl_record_occupancy(inputs, kernel));
+    json_object_set_new(record, "loops", ccl_record_loops(inputs, kernel));
     return record;
 }
 
@@ -166,7 +168,7 @@ json_t *ccl_record_finding(const struct ccl_inputs *inputs, const struct ccl_fin
     const char *assumption = traffic ? traffic->assumption : NULL;
     g_autofree char *label =
         traffic ? g_strdup_printf("%s of `%s`", finding->ops, traffic->access->array) : NULL;
-    json_t *record = located(
+    json_t *record = ccl_record_locate(
         inputs, finding->span,
         json_pack("{ss ss}", "rule", finding->rule->name, "severity", ccl_severity_name(finding->severity)));
 
@@ -183,7 +185,7 @@ json_t *ccl_record_finding(const struct ccl_inputs *inputs, const struct ccl_fin
 
 json_t *ccl_record_skipped(const struct ccl_inputs *inputs, const struct ccl_skipped_kernel *skipped)
 {
-    return located(
+    return ccl_record_locate(
         inputs, skipped->span,
         json_pack("{so so}", "name", ccl_json_text(skipped->name), "reason", ccl_json_text(skipped->reason)));
 }

@@ -8,4 +8,11 @@
 json_t *ccl_record_kernel(const struct ccl_inputs *inputs, const struct ccl_kernel_facts *kernel);
 json_t *ccl_record_finding(const struct ccl_inputs *inputs, const struct ccl_finding *finding);
 json_t *ccl_record_skipped(const struct ccl_inputs *inputs, const struct ccl_skipped_kernel *skipped);
+
+/* Members of a kernel's record. */
+json_t *ccl_record_occupancy(const struct ccl_inputs *inputs, const struct ccl_kernel_facts *kernel);
+json_t *ccl_record_loops(const struct ccl_inputs *inputs, const struct ccl_kernel_facts *kernel);
+
+/* Add "file", "line" and "column" to a record, and return it. */
+json_t *ccl_record_locate(const struct ccl_inputs *inputs, struct ccl_span span, json_t *record);
 #endif

@@ -4,7 +4,7 @@
 extern const struct ccl_rule ccl_rule_uncoalesced_access, ccl_rule_interleaved_access,
     ccl_rule_misaligned_access, ccl_rule_indirect_access, ccl_rule_unanalyzed_access, ccl_rule_bank_conflict,
     ccl_rule_constant_serialization, ccl_rule_redundant_threads, ccl_rule_barrier_misuse,
-    ccl_rule_runtime_fault;
+    ccl_rule_runtime_fault, ccl_rule_shared_memory_occupancy, ccl_rule_serialized_loads;
 
 const struct ccl_rule *const ccl_rules[] = {
     &ccl_rule_uncoalesced_access,
@@ -17,6 +17,8 @@ const struct ccl_rule *const ccl_rules[] = {
     &ccl_rule_redundant_threads,
     &ccl_rule_barrier_misuse,
     &ccl_rule_runtime_fault,
+    &ccl_rule_shared_memory_occupancy,
+    &ccl_rule_serialized_loads,
     NULL,
 };
 

@@ -248,7 +248,8 @@ struct ccl_candidates ccl_candidates_find(const struct ccl_fix_job *job, const s
     if (obstacle)
         refuse(&candidates, NULL, obstacle);
     for (const struct ccl_transform *transform = ccl_transforms; !obstacle && transform->name; transform++)
-        if (!job->transforms || g_strv_contains(job->transforms, transform->name))
+        if (job->transforms ? g_strv_contains(job->transforms, transform->name)
+                            : transform->overhead != CCL_NEEDS_TIMING)
             try_transform(&search, transform);
     g_array_sort(candidates.list, fewest_warnings_first);
     candidates.has_unseen_launches = !search.subject->launches;

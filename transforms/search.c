@@ -228,7 +228,11 @@ static void give_reasons(struct search *search, struct ccl_candidates *candidate
 
 bool ccl_fix_job_takes_clean_kernels(const char *const *transforms)
 {
-    return transforms && g_strv_contains(transforms, CCL_WARP_SPECIALIZE);
+    for (const struct ccl_transform *transform = ccl_transforms; transforms && transform->name; transform++)
+        if ((transform->overhead == CCL_NEEDS_TIMING || g_str_equal(transform->name, CCL_WARP_SPECIALIZE)) &&
+            g_strv_contains(transforms, transform->name))
+            return true;
+    return false;
 }
 
 static void fix_kernel(struct search *search)

@@ -5,12 +5,23 @@
 #include "transforms/steps/tokens.h"
 
 enum ccl_buffering { CCL_BUFFERING_ANY, CCL_BUFFERING_SINGLE, CCL_BUFFERING_DOUBLE, CCL_BUFFERING_RING };
+enum ccl_multiplexing {
+    CCL_MULTIPLEX_ANY,
+    CCL_MULTIPLEX_OVERLAY,
+    CCL_MULTIPLEX_FUSE,
+    CCL_MULTIPLEX_PIPELINE,
+    CCL_MULTIPLEX_SPLIT
+};
 
 /* What the user has pinned; zeros leave the choice to us. */
 struct ccl_tuning {
     enum ccl_buffering buffering;
     int n_buffers; /* of a ring */
     int n_loader_warps;
+    enum ccl_multiplexing multiplexing;
+    int n_partitions; /* warps that share one point's work */
+    int n_batched;    /* iterations whose loads are issued together */
+    bool prefetches;
 };
 
 struct ccl_permissions {

@@ -3,8 +3,9 @@
 #define CCL_TRANSFORMS_TRANSFORM_H
 #include "transforms/plan.h"
 
-/* What a rewrite has to earn back, by a margin where no GPU can time it. */
-enum ccl_overhead { CCL_ADDS_NOTHING, CCL_ADDS_ARITHMETIC, CCL_ADDS_BARRIERS };
+/* What a rewrite has to earn back, by a margin where no GPU can time it. The last kind saves no sectors, so
+ * it applies only when it is asked for or timed faster. */
+enum ccl_overhead { CCL_ADDS_NOTHING, CCL_ADDS_ARITHMETIC, CCL_ADDS_BARRIERS, CCL_NEEDS_TIMING };
 
 struct ccl_transform {
     const char *name; /* shared by the forms of one rewrite */
@@ -36,4 +37,11 @@ bool ccl_plan_stage_in_pipeline(struct ccl_plan *plan);
 bool ccl_plan_loaders_in_ring(struct ccl_plan *plan);
 bool ccl_plan_loaders_in_two_teams(struct ccl_plan *plan);
 bool ccl_plan_loaders_with_one_buffer(struct ccl_plan *plan);
+bool ccl_plan_overlay_shared(struct ccl_plan *plan);
+bool ccl_plan_fuse_blocks(struct ccl_plan *plan);
+bool ccl_plan_fuse_blocks_in_pipeline(struct ccl_plan *plan);
+bool ccl_plan_fuse_blocks_with_private_part(struct ccl_plan *plan);
+bool ccl_plan_hoist_loads(struct ccl_plan *plan);
+bool ccl_plan_prefetch_loads(struct ccl_plan *plan);
+bool ccl_plan_partition_warps(struct ccl_plan *plan);
 #endif

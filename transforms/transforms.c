@@ -19,5 +19,12 @@ const struct ccl_transform ccl_transforms[] = {
     {CCL_WARP_SPECIALIZE, ccl_plan_loaders_in_ring, CCL_ADDS_BARRIERS},
     {CCL_WARP_SPECIALIZE, ccl_plan_loaders_in_two_teams, CCL_ADDS_BARRIERS},
     {CCL_WARP_SPECIALIZE, ccl_plan_loaders_with_one_buffer, CCL_ADDS_BARRIERS},
+    {"multiplex-shared", ccl_plan_overlay_shared, CCL_NEEDS_TIMING},
+    {"multiplex-shared", ccl_plan_fuse_blocks, CCL_NEEDS_TIMING},
+    {"multiplex-shared", ccl_plan_fuse_blocks_in_pipeline, CCL_NEEDS_TIMING},
+    {"multiplex-shared", ccl_plan_fuse_blocks_with_private_part, CCL_NEEDS_TIMING},
+    {"hoist-loads", ccl_plan_hoist_loads, CCL_NEEDS_TIMING},
+    {"hoist-loads", ccl_plan_prefetch_loads, CCL_NEEDS_TIMING},
+    {"partition-warps", ccl_plan_partition_warps, CCL_NEEDS_TIMING},
     {NULL, NULL, CCL_ADDS_NOTHING},
 };

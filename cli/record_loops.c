@@ -1,0 +1,7 @@
+#include "cli/records.h"
+
+json_t *ccl_record_loops(G_GNUC_UNUSED const struct ccl_inputs *inputs,
+                         G_GNUC_UNUSED const struct ccl_kernel_facts *kernel)
+{
+    return json_null();
+}
