@@ -49,11 +49,13 @@ static json_t *record_fix(const struct ccl_lint_task *task, const struct ccl_fix
                   fix->speedup ? json_real(round(fix->speedup * 100) / 100) : json_null(), "notes", notes);
 
     if (is_made)
-        json_object_update_new(record,
-                               json_pack("{si si si si}", "registers_before", fix->old_resources.n_registers,
-                                         "registers_after", fix->new_resources.n_registers,
-                                         "resident_warps_before", fix->old_resources.n_resident_warps,
-                                         "resident_warps_after", fix->new_resources.n_resident_warps));
+        json_object_update_new(record, json_pack("{si si si si si si}", "spill_bytes_before",
+                                                 fix->old_resources.spilled_bytes, "spill_bytes_after",
+                                                 fix->new_resources.spilled_bytes, "registers_before",
+                                                 fix->old_resources.n_registers, "registers_after",
+                                                 fix->new_resources.n_registers, "resident_warps_before",
+                                                 fix->old_resources.n_resident_warps, "resident_warps_after",
+                                                 fix->new_resources.n_resident_warps));
     if (diff)
         json_object_set_new(record, "diff", ccl_json_text(diff->str));
     return record;
@@ -88,7 +90,8 @@ static bool can_time(const struct ccl_options *options)
            (options->backend != CCL_BACKEND_EMULATOR && ccl_gpu_is_present(NULL));
 }
 
-static GPtrArray *find_fixes(const struct ccl_lint_task *task, const GString *text, GError **error)
+static GPtrArray *find_fixes(const struct ccl_lint_task *task, const GString *text, bool has_findings,
+                             GError **error)
 {
     const struct ccl_options *options = task->options;
     struct ccl_gpu_results *results =
@@ -108,7 +111,9 @@ static GPtrArray *find_fixes(const struct ccl_lint_task *task, const GString *te
     };
 
     job.permissions.arch = job.input.arch;
-    GPtrArray *fixes = results || !options->gpu_results ? ccl_fixes_find(&job, error) : NULL;
+    GPtrArray *fixes = (results || !options->gpu_results) && (has_findings || ccl_fix_job_takes_all(&job))
+                           ? ccl_fixes_find(&job, error)
+                           : NULL;
 
     if (job.show_progress)
         fputs("\r\033[K", stderr);
@@ -123,11 +128,9 @@ json_t *ccl_fix_file(void *data)
     g_autoptr(GString) text = ccl_file_read(task->file, &error);
     json_t *result =
         text ? ccl_lint_text(task, text) : json_pack("{so}", "error", ccl_json_text(error->message));
-    bool takes_all = ccl_fix_job_takes_clean_kernels((const char *const *)task->options->transforms);
     g_autoptr(GPtrArray) fixes =
-        task->options->severity < CCL_ERROR &&
-                json_array_size(json_object_get(result, takes_all ? "kernels" : "findings"))
-            ? find_fixes(task, text, &error)
+        task->options->severity < CCL_ERROR && json_array_size(json_object_get(result, "kernels"))
+            ? find_fixes(task, text, json_array_size(json_object_get(result, "findings")), &error)
             : NULL;
 
     if (fixes)

@@ -25,6 +25,7 @@ void ccl_candidates_reject(struct ccl_candidates *candidates, const struct ccl_c
 {
     if (candidate == &g_array_index(candidates->list, struct ccl_candidate, 0) && !candidates->has_broken_one)
         g_ptr_array_set_size(candidates->reasons, 0);
+    candidates->has_dropped_extra |= candidate->transform->overhead == CCL_NEEDS_TIMING;
     refuse(candidates, candidate->transform, reason);
 }
 
@@ -79,16 +80,19 @@ static bool are_alike(const struct ccl_finding *a, const struct ccl_finding *b)
                             (strstr(a->ops, b->ops) || strstr(b->ops, a->ops))));
 }
 
+static bool has_like(const GPtrArray *findings, const struct ccl_finding *finding)
+{
+    for (unsigned i = 0; i < findings->len; i++)
+        if (are_alike(findings->pdata[i], finding))
+            return true;
+    return false;
+}
+
 static const struct ccl_finding *first_new(const GPtrArray *before, const GPtrArray *after)
 {
-    for (unsigned a = 0; a < after->len; a++) {
-        unsigned b = 0;
-
-        while (b < before->len && !are_alike(before->pdata[b], after->pdata[a]))
-            b++;
-        if (b == before->len)
-            return after->pdata[a];
-    }
+    for (unsigned i = 0; i < after->len; i++)
+        if (!has_like(before, after->pdata[i]))
+            return after->pdata[i];
     return NULL;
 }
 
@@ -114,27 +118,52 @@ static bool halves_sectors(const GPtrArray *before, const GPtrArray *after)
     return 2 * n_saved >= n_sectors;
 }
 
+static unsigned count_of_rule(const GPtrArray *findings, const struct ccl_rule *rule)
+{
+    unsigned n = 0;
+
+    for (unsigned i = 0; i < findings->len; i++)
+        n += ((const struct ccl_finding *)findings->pdata[i])->rule == rule;
+    return n;
+}
+
+/* An extra may repeat an access that has a warning, or rename its array, but not both. */
+static char *objection_to_extra(const struct search *search, const struct ccl_candidate *candidate)
+{
+    g_autoptr(GPtrArray) before = ccl_draft_findings(search->draft, search->job, search->key, CCL_WARNING);
+    g_autoptr(GPtrArray) after = ccl_draft_findings(candidate->draft, search->job, search->key, CCL_WARNING);
+
+    for (unsigned i = 0; i < after->len; i++) {
+        const struct ccl_finding *finding = after->pdata[i];
+
+        if (!has_like(before, finding) &&
+            count_of_rule(after, finding->rule) > count_of_rule(before, finding->rule))
+            return g_strdup_printf("it would add a finding of %s: %s", finding->rule->name, finding->summary);
+    }
+    return NULL;
+}
+
 /* Why the cost model does not want the candidate, or NULL. */
 static char *objection_to(const struct search *search, struct ccl_candidate *candidate)
 {
     const struct ccl_fix_job *job = search->job;
-    enum ccl_severity severity = job->transforms ? CCL_NOTE : CCL_WARNING;
-    g_autoptr(GPtrArray) before = ccl_draft_findings(search->draft, job, search->key, severity);
-    g_autoptr(GPtrArray) after = ccl_draft_findings(candidate->draft, job, search->key, severity);
-    const struct ccl_finding *worse = job->transforms ? NULL : first_new(before, after);
-    /* These could be applied again and again. */
-    bool must_gain = g_str_equal(candidate->transform->name, "remap-threads") ||
-                     g_str_equal(candidate->transform->name, "pad-shared");
+    unsigned traits = candidate->transform->traits;
 
-    /* Of the schemes of buffering, the occupancy model has chosen, and a note must not overrule it. */
-    candidate->n_warnings =
-        job->transforms && g_str_equal(candidate->transform->name, CCL_WARP_SPECIALIZE) ? 0 : after->len;
+    if (candidate->transform->overhead == CCL_NEEDS_TIMING)
+        return objection_to_extra(search, candidate);
+    g_autoptr(GPtrArray) before = ccl_agenda_faults(job, search->draft, search->key);
+    g_autoptr(GPtrArray) after = ccl_agenda_faults(job, candidate->draft, search->key);
+    const struct ccl_finding *worse = job->transforms ? NULL : first_new(before, after);
+
+    /* Where findings are not what a rewrite is for, a note must not choose among its forms. */
+    candidate->n_warnings = job->transforms && traits & CCL_NEEDS_NO_FAULT ? 0 : after->len;
     candidate->halves_sectors = before->len && halves_sectors(before, after);
     if (worse)
         return g_strdup_printf("it would only move the waste to the %s of `%s`",
                                worse->traffic ? worse->ops : "use",
                                worse->traffic ? worse->traffic->access->array : "threads");
-    if (job->transforms ? must_gain && waste_of(after) >= waste_of(before) : after->len >= before->len)
+    if (job->transforms ? traits & CCL_COULD_REPEAT && waste_of(after) >= waste_of(before)
+                        : after->len >= before->len)
         return g_strdup("it would remove no warning");
     return NULL;
 }
@@ -215,7 +244,11 @@ static const char *obstacle_to(const struct search *search)
 static int fewest_warnings_first(gconstpointer left, gconstpointer right)
 {
     const struct ccl_candidate *a = left, *b = right;
+    int lateness =
+        (a->transform->overhead == CCL_NEEDS_TIMING) - (b->transform->overhead == CCL_NEEDS_TIMING);
 
+    if (lateness)
+        return lateness;
     if (a->n_warnings != b->n_warnings)
         return a->n_warnings > b->n_warnings ? 1 : -1;
     if (a->modelled_gain != b->modelled_gain)
@@ -225,8 +258,7 @@ static int fewest_warnings_first(gconstpointer left, gconstpointer right)
 
 static GPtrArray *findings_about_accesses(const struct search *search)
 {
-    GPtrArray *findings = ccl_draft_findings(search->draft, search->job, search->key,
-                                             search->job->transforms ? CCL_NOTE : CCL_WARNING);
+    GPtrArray *findings = ccl_agenda_faults(search->job, search->draft, search->key);
 
     for (unsigned i = findings->len; i-- > 0;)
         if (!((const struct ccl_finding *)findings->pdata[i])->traffic)
@@ -234,11 +266,11 @@ static GPtrArray *findings_about_accesses(const struct search *search)
     return findings;
 }
 
-struct ccl_candidates ccl_candidates_find(const struct ccl_fix_job *job, const struct ccl_draft *draft,
-                                          struct ccl_kernel_key key)
+struct ccl_candidates ccl_candidates_among(const struct ccl_fix_job *job, const struct ccl_draft *draft,
+                                           struct ccl_kernel_key key, ccl_forms forms)
 {
     struct ccl_candidates candidates = {g_array_new(FALSE, FALSE, sizeof(struct ccl_candidate)),
-                                        g_ptr_array_new_with_free_func(g_free), NULL, false, false};
+                                        .reasons = g_ptr_array_new_with_free_func(g_free)};
     struct search search = {job, draft, key, NULL, &candidates};
 
     search.subject = ccl_subject_new(draft->analysis, ccl_draft_kernel(draft, key),
@@ -248,13 +280,19 @@ struct ccl_candidates ccl_candidates_find(const struct ccl_fix_job *job, const s
     if (obstacle)
         refuse(&candidates, NULL, obstacle);
     for (const struct ccl_transform *transform = ccl_transforms; !obstacle && transform->name; transform++)
-        if (job->transforms ? g_strv_contains(job->transforms, transform->name)
-                            : transform->overhead != CCL_NEEDS_TIMING)
+        if (forms & ccl_form_of(transform))
             try_transform(&search, transform);
     g_array_sort(candidates.list, fewest_warnings_first);
     candidates.has_unseen_launches = !search.subject->launches;
     ccl_subject_free(search.subject);
     return candidates;
+}
+
+struct ccl_candidates ccl_candidates_find(const struct ccl_fix_job *job, const struct ccl_draft *draft,
+                                          struct ccl_kernel_key key)
+{
+    return ccl_candidates_among(job, draft, key,
+                                ccl_agenda_cures(job, draft, key, true) | ccl_agenda_extras(job, draft, key));
 }
 
 void ccl_candidates_clear(struct ccl_candidates *candidates)

@@ -1,8 +1,7 @@
 /* The legal rewrites of one kernel, each applied to a draft of its own and linted again. */
 #ifndef CCL_TRANSFORMS_CANDIDATES_H
 #define CCL_TRANSFORMS_CANDIDATES_H
-#include "transforms/draft.h"
-#include "transforms/transform.h"
+#include "transforms/agenda.h"
 
 struct ccl_candidate {
     const struct ccl_transform *transform;
@@ -17,13 +16,17 @@ struct ccl_candidate {
 };
 
 struct ccl_candidates {
-    GArray *list; /* struct ccl_candidate: fewest warnings first, then best by the model, then simplest */
-    GPtrArray *reasons;    /* strings: why the others are refused */
+    GArray *list;       /* struct ccl_candidate: cures first; by fewest warnings, the model, and simplicity */
+    GPtrArray *reasons; /* strings: why the others are refused */
     const char *transform; /* that the first reason is about */
     bool has_unseen_launches;
-    bool has_broken_one; /* its text does not parse, which is our fault */
+    bool has_dropped_extra; /* after it was run */
+    bool has_broken_one;    /* its text does not parse, which is our fault */
 };
 
+struct ccl_candidates ccl_candidates_among(const struct ccl_fix_job *job, const struct ccl_draft *draft,
+                                           struct ccl_kernel_key key, ccl_forms forms);
+/* Among all that the agenda has for an untouched kernel. */
 struct ccl_candidates ccl_candidates_find(const struct ccl_fix_job *job, const struct ccl_draft *draft,
                                           struct ccl_kernel_key key);
 void ccl_candidates_clear(struct ccl_candidates *candidates);

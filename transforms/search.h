@@ -33,6 +33,8 @@ struct ccl_fix {
 
 /* Whether those rewrites also apply to kernels with no finding, as to one that is tiled by hand. */
 bool ccl_fix_job_takes_clean_kernels(const char *const *transforms);
+/* Whether the job may have a rewrite, or a reason, for a kernel with no finding. */
+bool ccl_fix_job_takes_all(const struct ccl_fix_job *job);
 
 /* Return the struct ccl_fix of each kernel that has a warning, in order. NULL means that the job could not be
  * done, as when there is no compiler. */

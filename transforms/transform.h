@@ -7,17 +7,32 @@
  * it applies only when it is asked for or timed faster. */
 enum ccl_overhead { CCL_ADDS_NOTHING, CCL_ADDS_ARITHMETIC, CCL_ADDS_BARRIERS, CCL_NEEDS_TIMING };
 
+enum ccl_trait {
+    CCL_COULD_REPEAT = 1,   /* on its own result, so even when asked for it has to lessen the waste */
+    CCL_NEEDS_NO_FAULT = 2, /* when asked for, it also takes a kernel with no finding */
+    CCL_HAS_LIBRARY = 4,    /* the helpers that it puts above the kernel are tested apart */
+    CCL_CURES_SPILLS = 8,   /* with a GPU to time it, it is tried on kernels that spill */
+};
+
 struct ccl_transform {
     const char *name; /* shared by the forms of one rewrite */
     /* False with no refusal means that the kernel has nothing of this kind. */
     bool (*plan)(struct ccl_plan *plan);
     enum ccl_overhead overhead;
+    unsigned traits;
+    const char *note; /* with a GPU to time it, it is tried on kernels with a finding of this rule */
 };
-
-#define CCL_WARP_SPECIALIZE "warp-specialize"
 
 /* Simplest first, and ending in a NULL name. */
 extern const struct ccl_transform ccl_transforms[];
+
+/* A set of rows of that table. */
+typedef uint64_t ccl_forms;
+
+static inline ccl_forms ccl_form_of(const struct ccl_transform *transform)
+{
+    return (ccl_forms)1 << (transform - ccl_transforms);
+}
 
 bool ccl_plan_swap_with_y(struct ccl_plan *plan);
 bool ccl_plan_swap_with_z(struct ccl_plan *plan);

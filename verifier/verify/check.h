@@ -78,4 +78,6 @@ static inline bool ccl_check_is_open(const struct ccl_check *check)
 
 /* resources.c: assemble both versions, and fill in the verdict's resources. */
 void ccl_check_resources(struct ccl_check *check);
+/* False too if the kernel has no build with the user's own flags. */
+bool ccl_kernel_spills(const struct ccl_kernel *kernel);
 #endif

@@ -122,6 +122,9 @@ static void take_result(struct ccl_check *check, const struct ccl_gpu_case *gpu_
 static bool take_results(struct ccl_check *check, const GArray *cases, const struct ccl_gpu_results *results,
                          GError **error)
 {
+    if (check->options->may_lack_results &&
+        !ccl_gpu_results_find(results, &g_array_index(cases, struct ccl_gpu_case, 0), NULL))
+        return true;
     for (unsigned i = 0; i < cases->len && ccl_check_is_open(check); i++) {
         const struct ccl_gpu_case *gpu_case = &g_array_index(cases, struct ccl_gpu_case, i);
         const struct ccl_gpu_result *result = ccl_gpu_results_find(results, gpu_case, error);

@@ -5,11 +5,23 @@
 
 enum { USUAL_BLOCK_THREADS = 256 };
 
+#define SPILLS "(\\d+) bytes spill stores"
+
 static int figure_in(const char *report, const char *pattern)
 {
     g_auto(GStrv) parts = g_regex_split_simple(pattern, report, G_REGEX_RAW, 0);
 
     return parts[0] && parts[1] ? (int)g_ascii_strtoll(parts[1], NULL, 10) : 0;
+}
+
+bool ccl_kernel_spills(const struct ccl_kernel *kernel)
+{
+    const struct ccl_build *build = &kernel->builds[CCL_BUILD_OWN];
+    g_autofree char *report =
+        build->entry ? ccl_nvcc_assemble(kernel->version->setup, build->module->ptx, build->entry->name, NULL)
+                     : NULL;
+
+    return report && figure_in(report, SPILLS);
 }
 
 static int resident_warps(const struct ccl_check *check, const struct ccl_trial *trial, int side,
@@ -38,7 +50,7 @@ static bool assemble(struct ccl_check *check, const struct ccl_trial *trial, int
         return false;
     }
     out->n_registers = figure_in(report, "Used (\\d+) registers");
-    out->spilled_bytes = figure_in(report, "(\\d+) bytes spill stores");
+    out->spilled_bytes = figure_in(report, SPILLS);
     out->n_resident_warps = resident_warps(check, trial, side, out->n_registers);
     return true;
 }

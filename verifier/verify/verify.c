@@ -43,6 +43,21 @@ void ccl_verifier_free(struct ccl_verifier *verifier)
     g_free(verifier);
 }
 
+bool ccl_verifier_finds_spills(struct ccl_verifier *verifier, const char *kernel)
+{
+    const GPtrArray *all = verifier->old_version->kernels;
+    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+    bool spills = false;
+
+    for (unsigned i = 0; i < all->len; i++)
+        if (g_str_equal(((const struct ccl_kernel *)all->pdata[i])->function->name, kernel))
+            g_ptr_array_add(kernels, all->pdata[i]);
+    g_thread_join(ccl_compile_start(kernels, CCL_BUILD_OWN));
+    for (unsigned i = 0; !spills && i < kernels->len; i++)
+        spills = ccl_kernel_spills(kernels->pdata[i]);
+    return spills;
+}
+
 /* Fails only if a GPU is demanded and there is none. */
 static bool find_gpu(struct ccl_verifier *verifier, const struct ccl_verify_options *options, bool *has_gpu,
                      GError **error)

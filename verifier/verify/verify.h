@@ -41,6 +41,7 @@ struct ccl_verify_options {
     enum ccl_backend backend;
     const char *bundle;                        /* a folder to add the GPU's cases to */
     const struct ccl_gpu_results *gpu_results; /* of such a bundle; they stand in for a local GPU */
+    bool may_lack_results;                     /* for this version, which is then emulated only */
     bool tries_overlap;       /* also pass equal and overlapping pointers, __restrict__ ones excepted */
     bool tries_misalignment;  /* also pass pointers that are aligned only to their elements */
     bool allows_rounding;     /* compare floating-point results up to rounding */
@@ -104,6 +105,9 @@ void ccl_verifier_free(struct ccl_verifier *verifier);
  */
 GPtrArray *ccl_verifier_check(struct ccl_verifier *verifier, struct ccl_verify_source new_source,
                               const struct ccl_verify_options *options, GError **error);
+
+/* Whether ptxas spills registers in some instantiation of the old version's kernel. */
+bool ccl_verifier_finds_spills(struct ccl_verifier *verifier, const char *kernel);
 
 /* Stable names, such as "not-reached". */
 const char *ccl_outcome_name(enum ccl_outcome outcome);
