@@ -140,7 +140,9 @@ static struct ccl_kernel_facts *facts_for(struct subject *subject, unsigned firs
     for (unsigned i = first; i < kernels->len; i++)
         if (are_same_shapes(&((struct ccl_kernel_facts *)kernels->pdata[i])->shapes, &shapes))
             return kernels->pdata[i];
-    struct ccl_kernel_facts facts = {subject->behaviour, shapes, g_ptr_array_new(), NULL, subject->options};
+    struct ccl_kernel_facts facts = {subject->behaviour, shapes,
+                                     g_ptr_array_new(),  NULL,
+                                     subject->options,   subject->analysis->program->arch};
 
     g_ptr_array_add(kernels, g_memdup2(&facts, sizeof facts));
     return kernels->pdata[kernels->len - 1];

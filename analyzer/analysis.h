@@ -11,6 +11,7 @@ struct ccl_kernel_facts {
     GPtrArray *launches; /* with that shape; empty if none is in view */
     GArray *traffic; /* struct ccl_traffic: the worst over the launches, and the best over plausible shapes */
     const struct ccl_hints *options; /* NULL if the facts were measured by running the kernel */
+    int arch;
 };
 
 struct ccl_analysis {

@@ -47,6 +47,7 @@ struct ccl_program *ccl_frontend_read(const struct ccl_input *input, GError **er
     struct ccl_source *main_source = ccl_source_new(program->arena, input->path, input->text, input->n_bytes);
     struct ccl_lowering *lowering = ccl_lowering_new(input, program, unit);
 
+    program->arch = input->arch;
     main_source->is_reported = true;
     g_ptr_array_add(program->sources, main_source);
     clang_getInclusions(unit, note_included, lowering);

@@ -183,6 +183,7 @@ struct ccl_skipped_kernel {
 
 struct ccl_program {
     struct ccl_arena *arena;
+    int arch;              /* the NN of the sm_NN that it was read for */
     GPtrArray *sources;    /* the user's files, the main one first */
     GPtrArray *functions;  /* struct ccl_function */
     GPtrArray *kernels;    /* those of "functions" that are kernels defined in the user's files */
