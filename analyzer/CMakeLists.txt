@@ -1,4 +1,3 @@
-find_package(Libclang REQUIRED)
 pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 

@@ -16,7 +16,8 @@ foreach(root IN LISTS roots)
         if(CMAKE_MATCH_2 GREATER_EQUAL 19)
             set(Libclang_RESOURCE_FOLDER ${CMAKE_MATCH_1})
             set(Libclang_MAJOR ${CMAKE_MATCH_2})
-            list(GET library 0 Libclang_LIBRARY)
+            list(GET library 0 library)
+            file(REAL_PATH ${library} Libclang_LIBRARY) # a link into the system's own folder needs no run path
             add_library(Libclang::Libclang UNKNOWN IMPORTED)
             set_target_properties(Libclang::Libclang PROPERTIES
                 IMPORTED_LOCATION ${Libclang_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${root}/include)

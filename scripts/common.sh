@@ -41,6 +41,15 @@ install_packages() {
     apt_as_root install -y --no-install-recommends "$@" >/dev/null
 }
 
+# install_from_conda FOLDER PACKAGE...: fails if no conda program is here.
+install_from_conda() {
+    local conda
+
+    conda=$(command -v micromamba mamba conda | sed -n 1p) && [ -n "$conda" ] || return
+    step "Installing ${*:2} from conda-forge into $1"
+    "$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
 # configure FOLDER [CMAKE_OPTION...]; a folder that exists keeps its generator.
 configure() {
     CMAKE_GENERATOR=Ninja cmake -S . -B "$@" --log-level=WARNING

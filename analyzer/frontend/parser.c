@@ -63,6 +63,18 @@ static void add_virtual_files(struct ccl_parser *parser)
         add_file(parser->files, keep(parser, VIRTUAL "/empty/%s", *name), "\n", 1);
 }
 
+/* Clang's own headers: the copy that was installed with this program, or else those that it was built with.
+ */
+static const char *resource_folder(struct ccl_parser *parser)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *copy =
+        g_canonicalize_filename("../../lib/cuda-coalesce-lint/clang-" G_STRINGIFY(CCL_CLANG_MAJOR), program);
+
+    return program && g_file_test(copy, G_FILE_TEST_IS_DIR) ? keep(parser, "%s", copy)
+                                                            : CCL_CLANG_RESOURCE_FOLDER;
+}
+
 /* The device pass sees host code too. Only __CUDA_ARCH__ follows the target, as libclang may not know it. */
 static void add_base_arguments(struct ccl_parser *parser)
 {
@@ -70,7 +82,7 @@ static void add_base_arguments(struct ccl_parser *parser)
     const char *toolkit = input->toolkit->include_folder;
 
     ADD(parser->arguments, "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_90", "-nocudainc",
-        "-nocudalib", ("--cuda-path=" VIRTUAL), "-fgpu-rdc", "-resource-dir", CCL_CLANG_RESOURCE_FOLDER,
+        "-nocudalib", ("--cuda-path=" VIRTUAL), "-fgpu-rdc", "-resource-dir", resource_folder(parser),
         "-ferror-limit=0", "-Wno-everything", "-fno-spell-checking", "-fmodules-validate-system-headers",
         "-U__CUDA_ARCH__", keep(parser, "-D__CUDA_ARCH__=%d0", MAX(input->arch, 60)),
         keep(parser, "-std=gnu++%d", MAX(input->flags->standard, 17)), "-idirafter", (VIRTUAL "/empty"));

@@ -81,12 +81,35 @@ static void test_results_answer_only_for_their_own_cases(void **state G_GNUC_UNU
     assert_false(ccl_gpu_results_match(results, "smaller", NULL));
 }
 
+#define STORED CCL_SOURCE_DIR "/tests/verifier/gpu/version-1"
+
+static void check_stored_cases(const char *path)
+{
+    g_autoptr(gpu_results) results = ccl_gpu_results_read(path, NULL);
+
+    assert_non_null(results);
+    assert_true(ccl_gpu_results_match(results, STORED, NULL));
+    assert_int_equal(results->n_cases, 2);
+    for (const struct ccl_gpu_result *result = results->cases; result < results->cases + 2; result++)
+        assert_int_equal(result->status, g_str_equal(result->name, "copy") ? CCL_GPU_SAME : CCL_GPU_DIFFERS);
+}
+
+/* These files are never written again: a change that breaks them needs a new version of the format. */
+static void test_version_1_still_opens_and_runs(void **state G_GNUC_UNUSED)
+{
+    check_stored_cases(STORED "/results.json");
+    assert_int_equal(
+        run_program((const char *[]){CCL_RUNNER, "run", (STORED), "results.json", "60", "0", NULL}, NULL), 1);
+    check_stored_cases("results.json");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(test_edited_results_are_refused),
         SCRATCH_TEST(test_results_cut_short_anywhere_are_refused),
         SCRATCH_TEST(test_results_answer_only_for_their_own_cases),
+        SCRATCH_TEST(test_version_1_still_opens_and_runs),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
