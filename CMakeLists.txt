@@ -28,7 +28,7 @@ if(CCL_WERROR)
     add_compile_options(-Werror)
 endif()
 if(CCL_SANITIZE)
-    add_compile_options(-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -35,6 +35,16 @@ static bool mend_operand_list(GString *text, unsigned offset)
     return true;
 }
 
+/* Older clangs take no "alignas" after __shared__, but do take C's "_Alignas", which a macro of the prelude
+ * is. */
+static bool mend_alignment(GString *text, unsigned offset)
+{
+    if (!g_str_has_prefix(text->str + offset, "alignas"))
+        return false;
+    g_string_overwrite(text, offset, "__ccl_a");
+    return true;
+}
+
 static const struct remedy {
     const char *message;
     bool (*mend)(GString *text, unsigned offset);
@@ -42,6 +52,7 @@ static const struct remedy {
     {"initialization is not supported for __shared__", mend_shared_object},
     {"invalid % escape in inline assembly", mend_register_names},
     {"expected ')'", mend_operand_list},
+    {"an attribute list cannot appear here", mend_alignment},
 };
 
 static bool mend(CXTranslationUnit unit, CXDiagnostic diagnostic, const struct remedy *remedy,

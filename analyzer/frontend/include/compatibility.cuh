@@ -13,6 +13,7 @@
 #undef __maxnreg__
 #define __maxnreg__(...)
 #define __ccl_sh__ extern __attribute__((shared))
+#define __ccl_a _Alignas
 #define __ccl_anywhere __attribute__((host)) __attribute__((device))
 
 extern "C" __ccl_anywhere cudaError_t cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
