@@ -20,6 +20,24 @@ static json_t *count_if(bool is_known, uint64_t count)
     return is_known ? json_integer((json_int_t)count) : json_null();
 }
 
+static void add_resources(json_t *record, const char *when, const struct ccl_verify_resources *resources,
+                          uint64_t n_cycles)
+{
+    json_auto_t *figures =
+        json_pack("{si si si ss? so}", "registers", resources->n_registers, "spill_bytes",
+                  resources->spilled_bytes, "resident_warps", resources->n_resident_warps, "limiter",
+                  resources->limiter, "modelled_cycles", count_if(n_cycles, n_cycles));
+    const char *name;
+    json_t *figure;
+
+    json_object_foreach(figures, name, figure)
+    {
+        g_autofree char *key = g_strjoin("_", name, when, NULL);
+
+        json_object_set(record, key, figure);
+    }
+}
+
 static json_t *record_fix(const struct ccl_lint_task *task, const struct ccl_fix *fix)
 {
     bool is_made = fix->status == CCL_FIX_MADE;
@@ -48,14 +66,10 @@ static json_t *record_fix(const struct ccl_lint_task *task, const struct ccl_fix
                   count_if(is_made, fix->cost_after.n_wavefronts), "speedup",
                   fix->speedup ? json_real(round(fix->speedup * 100) / 100) : json_null(), "notes", notes);
 
-    if (is_made)
-        json_object_update_new(record, json_pack("{si si si si si si}", "spill_bytes_before",
-                                                 fix->old_resources.spilled_bytes, "spill_bytes_after",
-                                                 fix->new_resources.spilled_bytes, "registers_before",
-                                                 fix->old_resources.n_registers, "registers_after",
-                                                 fix->new_resources.n_registers, "resident_warps_before",
-                                                 fix->old_resources.n_resident_warps, "resident_warps_after",
-                                                 fix->new_resources.n_resident_warps));
+    if (is_made) {
+        add_resources(record, "before", &fix->old_resources, fix->cycles_before);
+        add_resources(record, "after", &fix->new_resources, fix->cycles_after);
+    }
     if (diff)
         json_object_set_new(record, "diff", ccl_json_text(diff->str));
     return record;

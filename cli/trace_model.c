@@ -228,6 +228,7 @@ struct ccl_traced_kernel *ccl_traced_kernel_new(struct ccl_trace_model *model,
     facts->traffic = g_array_new(FALSE, FALSE, sizeof(struct ccl_traffic));
     for (unsigned i = 0; i < model->analyses->len; i++)
         look_in(model->analyses->pdata[i], function, kernel, &best);
+    facts->arch = kernel->modelled ? kernel->modelled->arch : 0;
     facts->behaviour = behaviour_for(model, kernel, function);
     facts->launches = kernel->modelled && has_block(kernel->modelled, &facts->shapes)
                           ? g_ptr_array_ref(kernel->modelled->launches)

@@ -1,5 +1,6 @@
 #include "cli/trace_report.h"
 #include "cli/records.h"
+#include "cli/trace_timing.h"
 
 bool ccl_profile_is_abandoned(const struct ccl_emu_profile *profile)
 {
@@ -21,8 +22,9 @@ static json_t *record_kernel(const struct ccl_inputs *inputs, const struct ccl_t
 {
     json_t *record = ccl_record_kernel(inputs, &kernel->facts);
 
-    json_object_update_new(
-        record, json_pack("{sb sI}", "launched", true, "launches", (json_int_t)kernel->profile->n_launches));
+    json_object_update_new(record, json_pack("{sb sI so}", "launched", true, "launches",
+                                             (json_int_t)kernel->profile->n_launches, "timing_model",
+                                             ccl_trace_record_timing(kernel->profile)));
     for (unsigned i = 0; i < kernel->facts.traffic->len; i++) {
         const struct ccl_traffic *traffic = &g_array_index(kernel->facts.traffic, struct ccl_traffic, i);
 

@@ -66,6 +66,20 @@ static void take_verdicts(struct ccl_fix *fix, const GPtrArray *verdicts)
     fix->speedup = new_ms > 0 ? old_ms / new_ms : 0;
 }
 
+static void take_cycles(struct ccl_fix *fix, const GPtrArray *verdicts)
+{
+    for (unsigned i = 0; i < verdicts->len; i++) {
+        const struct ccl_verdict *verdict = verdicts->pdata[i];
+
+        if (!verdict->old_cycles) {
+            fix->cycles_before = fix->cycles_after = 0;
+            return;
+        }
+        fix->cycles_before += verdict->old_cycles;
+        fix->cycles_after += verdict->new_cycles;
+    }
+}
+
 static char *too_little(const struct ccl_transform *transform, uint64_t before, uint64_t after,
                         const char *unit, const char *overhead)
 {
@@ -143,7 +157,7 @@ static struct ccl_verify_options options_for(const struct ccl_appraiser *apprais
     options.tries_overlap = candidate->checks_overlap;
     options.tries_misalignment = candidate->checks_alignment;
     options.allows_rounding = candidate->changes_rounding;
-    options.forbids_gaps = true;
+    options.forbids_gaps = options.models_cycles = true;
     options.has_unseen_launches = appraiser->has_unseen_launches && !candidate->stand_in;
     options.may_lack_results = candidate->transform->overhead == CCL_NEEDS_TIMING;
     if (candidate->transform->traits & CCL_HAS_LIBRARY)
@@ -169,6 +183,7 @@ struct ccl_fix *ccl_appraise(const struct ccl_appraiser *appraiser, const struct
     struct ccl_fix *fix = ccl_fix_new(appraiser->key, candidate->transform->name);
 
     take_verdicts(fix, verdicts);
+    take_cycles(fix, verdicts);
     if (candidate->modelled_gain)
         g_ptr_array_add(
             fix->notes,

@@ -3,6 +3,8 @@
 
 enum { MAX_REWRITES_PER_KERNEL = 6 };
 
+#define MODEL_MARGIN 0.9
+
 struct search {
     const struct ccl_fix_job *job;
     struct ccl_verify_setup setup;
@@ -32,15 +34,29 @@ struct choice {
     struct ccl_fix *fix;
 };
 
-/* Without times the first that passes wins, and with them the fastest. A bundle takes all. */
-static bool could_beat(const struct search *search, struct choice best)
+/* Forms of one rewrite that leave as many warnings at the same overhead: nothing but time tells them apart.
+ */
+static bool are_rivals(const struct ccl_candidate *a, const struct ccl_candidate *b)
 {
-    return !best.fix || best.fix->speedup || search->job->verification.bundle;
+    return g_str_equal(a->transform->name, b->transform->name) &&
+           a->transform->overhead == b->transform->overhead && a->n_warnings == b->n_warnings;
 }
 
-static bool beats(const struct ccl_fix *fix, struct choice best)
+/* With times, and for a bundle, all are run. Without, only the rivals of the first that passes. */
+static bool could_beat(const struct search *search, const struct ccl_candidate *candidate, struct choice best)
 {
-    return !best.fix || fix->speedup > best.fix->speedup;
+    return !best.fix || best.fix->speedup || search->job->verification.bundle ||
+           (best.fix->cycles_after && are_rivals(candidate, best.candidate));
+}
+
+/* The model is rough, so it overturns the simpler form only by a margin. */
+static bool beats(struct choice other, struct choice best)
+{
+    if (!best.fix || best.fix->speedup || other.fix->speedup)
+        return !best.fix || other.fix->speedup > best.fix->speedup;
+    return are_rivals(other.candidate, best.candidate) && other.fix->cycles_after &&
+           other.fix->cycles_before == best.fix->cycles_before &&
+           (double)other.fix->cycles_after < MODEL_MARGIN * (double)best.fix->cycles_after;
 }
 
 static struct choice choose(const struct search *search, const struct ccl_appraiser *appraiser,
@@ -50,11 +66,11 @@ static struct choice choose(const struct search *search, const struct ccl_apprai
 
     for (unsigned i = 0; !*search->error && i < candidates->list->len; i++) {
         struct ccl_candidate *candidate = &g_array_index(candidates->list, struct ccl_candidate, i);
-        struct ccl_fix *fix = could_beat(search, best) && !is_needless(appraiser, candidate)
+        struct ccl_fix *fix = could_beat(search, candidate, best) && !is_needless(appraiser, candidate)
                                   ? ccl_appraise(appraiser, candidate, search->error)
                                   : NULL;
 
-        if (fix && fix->status == CCL_FIX_MADE && beats(fix, best)) {
+        if (fix && fix->status == CCL_FIX_MADE && beats((struct choice){candidate, fix}, best)) {
             g_clear_pointer(&best.fix, ccl_fix_free);
             best = (struct choice){candidate, g_steal_pointer(&fix)};
         } else if (fix && fix->reason) {

@@ -27,7 +27,8 @@ struct ccl_fix {
     bool is_on_gpu;
     struct ccl_verify_cost cost_before, cost_after;
     struct ccl_verify_resources old_resources, new_resources; /* of the instantiation that loses most */
-    double speedup;                                           /* 0 unless timed */
+    uint64_t cycles_before, cycles_after; /* modelled; 0 unless it has an answer for all instantiations */
+    double speedup;                       /* 0 unless timed */
     GString *before, *after; /* the whole of "path"; each fix of a file starts from the one before */
 };
 

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c timing/*.c)
 add_library(ccl_emulator STATIC ${sources})
 target_link_libraries(ccl_emulator PUBLIC ccl_launch PkgConfig::GLIB m)
 set_target_properties(ccl_emulator PROPERTIES C_VISIBILITY_PRESET hidden)

@@ -17,7 +17,8 @@ struct ccl_emu_options {
     uint64_t warp_order;       /* 0 runs a block's warps in ascending order; anything else seeds a shuffle */
     uint32_t max_shared_bytes; /* per block; 0 means all that the module's target allows after opting in */
     bool counts_instructions;  /* keep a counter for each instruction, not one for each statement */
-    FILE *output;              /* for the kernel's printf; NULL discards it */
+    const struct ccl_timing_setup *timing; /* to model a launch that finishes; NULL not to */
+    FILE *output;                          /* for the kernel's printf; NULL discards it */
     void (*on_block_done)(void *data, uint64_t n_done, uint64_t n_blocks);
     void *data;
 };

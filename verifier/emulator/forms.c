@@ -196,13 +196,24 @@ bool ccl_form_exists(const char *mnemonic)
     return false;
 }
 
+/* The first operand is the result, and may be a vector or two with a bar between. */
+static unsigned count_results(const struct form *form, const char *shape)
+{
+    if (!*form->shapes || !strchr("dDP{", *form->shapes))
+        return 0;
+    return *shape == '{' ? strcspn(shape + 1, "}") : shape[1] == '|' ? 2 : 1;
+}
+
 static bool try_form(const struct form *form, char **words, const char *shape, struct instruction *out)
 {
     struct instruction in = *out;
 
     if (!apply_words(form, words, &in) || !shape_fits(form->shapes, shape, in.n_elements))
         return false;
+    in.form = form;
     in.run = form->run;
+    in.n_results = count_results(form, shape);
+    in.is_read_only = g_strv_contains((const char *const *)words, "nc");
     in.variant = form->variant;
     in.flow = form->flow;
     in.has_address = strchr(shape, 'a') != NULL;

@@ -2,6 +2,7 @@
 #include "verifier/emulator/clocks.h"
 #include "verifier/emulator/copies.h"
 #include "verifier/emulator/tally.h"
+#include "verifier/emulator/timing/recorder.h"
 
 void ccl_machine_stop(struct machine *machine, enum ccl_emu_status status, const char *reason)
 {
@@ -79,7 +80,10 @@ static void run_blocks(struct machine *machine)
     uint64_t n_blocks =
         launch->n_sampled_blocks ? launch->n_sampled_blocks : (uint64_t)grid.x * grid.y * grid.z;
 
+    machine->recorder = options->timing ? ccl_recorder_new(machine, n_blocks) : NULL;
     for (uint64_t i = 0; i < n_blocks && machine->status == CCL_EMU_FINISHED; i++) {
+        machine->recording =
+            machine->recorder && ccl_recorder_begin_block(machine->recorder, i) ? machine->recorder : NULL;
         machine->step_limit = options->max_steps ? options->max_steps : CCL_EMU_DEFAULT_MAX_STEPS;
         if (options->max_block_steps)
             machine->step_limit = MIN(machine->step_limit, machine->n_steps + options->max_block_steps);
@@ -178,6 +182,9 @@ static void hand_over(struct machine *machine, struct ccl_emu_results *results)
     }
     for (unsigned i = 0; i < machine->tallies->len; i++)
         ccl_emu_profile_add_counter(profile, ccl_tally_finish(machine, machine->tallies->pdata[i]));
+    if (machine->recorder && machine->status == CCL_EMU_FINISHED)
+        ccl_recorder_finish(machine->recorder, &profile->timing);
+    g_clear_pointer(&machine->recorder, ccl_recorder_free);
     ccl_faults_hand_over(machine, results);
 }
 

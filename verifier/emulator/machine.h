@@ -93,6 +93,7 @@ struct barrier {
     const struct instruction *first;
     const struct site *first_site;
     uint32_t *clock;
+    uint32_t event; /* for the timing model */
 };
 
 struct block {
@@ -124,6 +125,8 @@ struct machine {
     uint32_t now;                /* advances at each release */
     bool has_clocks, has_copies; /* false only if no lane holds one */
     struct flag *flags;          /* N_FLAGS of them; NULL before the first release through memory */
+
+    struct recorder *recorder, *recording; /* see timing/recorder.h */
 
     GPtrArray *contexts, *sites, *tallies;
     GHashTable *reported; /* kinds of fault at pairs of sites */

@@ -3,6 +3,7 @@
  * forgive exits. */
 #include "verifier/emulator/clocks.h"
 #include "verifier/emulator/forms.h"
+#include "verifier/emulator/timing/recorder.h"
 
 enum { WAITS = 1, REDUCES = 2, IS_ALIGNED = 4 };
 
@@ -98,6 +99,10 @@ static void arrive(struct warp *warp, struct barrier *barrier)
     if (barrier->count)
         ccl_clock_publish(warp, warp->live, &barrier->clock);
     barrier->arrived |= 1u << warp->index;
+    if (warp->machine->recording) {
+        ccl_recorder_signal(warp->machine->recording, &barrier->event);
+        ccl_recorder_await(warp->machine->recording, in->variant & WAITS ? barrier->event : 0);
+    }
     if (in->variant & WAITS)
         barrier->waiting |= 1u << warp->index;
     else

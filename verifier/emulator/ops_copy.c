@@ -2,6 +2,7 @@
 #include "verifier/emulator/copies.h"
 #include "verifier/emulator/forms.h"
 #include "verifier/emulator/races.h"
+#include "verifier/emulator/timing/recorder.h"
 
 enum { BULK_UNIT_BYTES = 16 };
 enum source_size { WHOLE_SOURCE, SOURCE_SIZE_GIVEN, SOURCE_MAY_BE_IGNORED };
@@ -137,6 +138,10 @@ static uint32_t copy_in_bulk(struct warp *warp, const struct instruction *in, ui
         memcpy(store.values[lane], load.data[lane], BULK_UNIT_BYTES);
         (is_to_shared ? store_in_flight : ccl_request_run)(&store, 1u << lane);
     }
+    if (is_to_shared && warp->machine->recording)
+        ccl_recorder_add_range(warp->machine->recording,
+                               lane_address(warp, &in->operands[1], lane, SPACE_GLOBAL),
+                               MIN(n_bytes, SHARED_SLOT_BYTES));
     return n_bytes;
 }
 

@@ -3,6 +3,7 @@
 #include "verifier/emulator/copies.h"
 #include "verifier/emulator/forms.h"
 #include "verifier/emulator/races.h"
+#include "verifier/emulator/timing/recorder.h"
 
 enum { MAX_COUNT = (1 << 20) - 1, MAX_FAILED_WAITS = 20000 };
 enum { ARRIVES = 1, DROPS = 2, EXPECTS_BYTES = 4, COMPLETES_BYTES = 8 };
@@ -12,6 +13,7 @@ struct mbarrier {
     int64_t n_expected, n_pending, n_bytes_pending;
     uint32_t phase;
     uint32_t *clock, *completed_clock; /* of all arrivals, and of those in completed phases */
+    uint32_t event, completed_event;   /* for the timing model */
     GArray *copies;
     unsigned n_copies_completed; /* those at the front, which land at the next successful wait */
 };
@@ -82,6 +84,8 @@ static void advance(struct warp *warp, const struct instruction *in, uint32_t la
                     int64_t n_arrivals, int64_t n_bytes)
 {
     ccl_clock_publish(warp, 1u << lane, &mbarrier->clock);
+    if (warp->machine->recording)
+        ccl_recorder_signal(warp->machine->recording, &mbarrier->event);
     warp->machine->block.n_failed_waits = 0;
     mbarrier->n_bytes_pending -= n_bytes;
     mbarrier->n_pending -= n_arrivals;
@@ -91,6 +95,8 @@ static void advance(struct warp *warp, const struct instruction *in, uint32_t la
     if (mbarrier->n_pending > 0 || mbarrier->n_bytes_pending != 0)
         return;
     mbarrier->phase++;
+    mbarrier->completed_event = mbarrier->event;
+    mbarrier->event = 0;
     mbarrier->n_pending = mbarrier->n_expected;
     mbarrier->n_copies_completed = mbarrier->copies->len;
     ccl_clock_release(mbarrier->completed_clock);
@@ -147,6 +153,8 @@ static void observe(struct warp *warp, uint32_t mask, struct mbarrier *mbarrier)
     }
     g_array_remove_range(mbarrier->copies, 0, mbarrier->n_copies_completed);
     mbarrier->n_copies_completed = 0;
+    if (warp->machine->recording)
+        ccl_recorder_await(warp->machine->recording, mbarrier->completed_event);
     ccl_clock_acquire(warp, mask, mbarrier->completed_clock);
 }
 

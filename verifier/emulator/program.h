@@ -137,7 +137,9 @@ struct instruction {
     struct operand *operands; /* vectors are flattened; padded with sinks to at least MIN_OPERANDS */
     struct operand guard;
     bool is_guarded, has_address;
-    bool ends_run; /* the scheduler looks at the warp after this instruction */
+    bool is_read_only; /* a load of memory that the kernel does not write */
+    uint8_t n_results; /* the operands that it writes, which come first */
+    bool ends_run;     /* the scheduler looks at the warp after this instruction */
     uint8_t flow;
     uint8_t variant; /* tells apart the forms that share a handler */
     uint8_t n_elements;
@@ -147,6 +149,7 @@ struct instruction {
     uint32_t target;
     uint32_t join; /* where lanes that part here meet again */
     const struct position *position;
+    const struct form *form;
 };
 
 enum { MIN_OPERANDS = 6 };

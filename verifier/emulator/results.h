@@ -2,7 +2,9 @@
  * their "const char *" members are interned strings, which are never freed and compare by address. */
 #ifndef CCL_VERIFIER_EMULATOR_RESULTS_H
 #define CCL_VERIFIER_EMULATOR_RESULTS_H
+#include "verifier/emulator/assembly.h"
 #include "verifier/emulator/ptx.h"
+#include "verifier/emulator/timing/model.h"
 
 enum ccl_emu_status {
     CCL_EMU_FINISHED,     /* every thread ran to its end, perhaps with faults */
@@ -93,6 +95,8 @@ struct ccl_emu_profile {
     const char *reason;         /* why it did not, or NULL */
     uint64_t n_launches, n_warp_instructions;
     GArray *counters; /* of struct ccl_emu_counter, in order of first execution */
+    struct ccl_timing timing;
+    struct ccl_assembly assembly; /* zeros unless the caller fills it in */
 };
 
 struct ccl_emu_results {

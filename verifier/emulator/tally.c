@@ -1,6 +1,7 @@
 #include "verifier/emulator/tally.h"
 
 #include "verifier/emulator/cost.h"
+#include "verifier/emulator/timing/recorder.h"
 
 enum { N_STRIDES = 4, N_SAMPLE_SLOTS = 256, SECTOR_BYTES = 32 };
 
@@ -194,6 +195,9 @@ void ccl_tally_count(const struct request *request, uint32_t mask, const struct 
 
     struct ccl_emu_cost cost = recall_or_measure(tally, request, mask);
     add_cost(&tally->counter, cost);
+    if (G_UNLIKELY(request->warp->machine->recording))
+        ccl_recorder_add_request(request->warp->machine->recording, request, mask, region->space,
+                                 cost.actual);
     tally->counter.n_lanes += mask == ALL_LANES ? N_LANES : __builtin_popcount(mask);
     note_stride(tally, request->addresses, mask);
     if (cost.actual > tally->counter.example_cost)

@@ -2,7 +2,7 @@
  * that can run, the one deepest in calls and then earliest in the code goes first, and paths that come to the
  * same place merge, which also reunites lanes after a "break" or an early return. Lanes stop waiting at a
  * join if that is the only way for the warp to go on, so joins shape requests but never cause a deadlock. */
-#include "verifier/emulator/machine.h"
+#include "verifier/emulator/timing/recorder.h"
 
 /* How often polling lanes give way to other warps before lanes at a join stop waiting for them. */
 enum { PATIENCE_TURNS = 16 };
@@ -145,16 +145,22 @@ static struct path *choose_path(struct warp *warp)
     return warp->paths;
 }
 
-/* Execute up to the end of a basic block, or to an instruction that may block. */
-static void run_path(struct warp *warp, struct path *path)
+/* Execute up to the end of a basic block, or to an instruction that may block. It is inlined so that the copy
+ * without a recorder pays nothing for it. */
+static inline __attribute__((always_inline)) void run_path(struct warp *warp, struct path *path,
+                                                           struct recorder *recorder)
 {
     struct machine *machine = warp->machine;
     uint32_t first = path->pc, pc = first, active = path->mask;
     const struct instruction *in = instruction_at(machine->module, pc);
 
+    if (recorder)
+        ccl_recorder_begin_run(recorder, warp, pc);
     do {
         uint32_t mask = in->is_guarded ? active & predicate_of(warp, &in->guard) : active;
         path->pc = pc + 1;
+        if (recorder)
+            ccl_recorder_begin_step(recorder, pc);
         if (mask) {
             machine->executed[pc] = true;
             in->run(warp, in, mask);
@@ -174,7 +180,10 @@ void ccl_warp_run(struct warp *warp)
             enter_context(warp, warp->path->context);
         for (int lane = 0; machine->module->reads_clock && lane < N_LANES; lane++)
             warp->specials[SPECIAL_CLOCK].of[lane] = machine->n_steps;
-        run_path(warp, warp->path);
+        if (G_UNLIKELY(machine->recording))
+            run_path(warp, warp->path, machine->recording);
+        else
+            run_path(warp, warp->path, NULL);
         if (machine->n_steps > machine->step_limit || machine->now > INT32_MAX)
             ccl_machine_stop(machine, CCL_EMU_OUT_OF_STEPS,
                              "it ran past the step budget, and may be endless");

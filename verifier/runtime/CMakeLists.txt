@@ -1,9 +1,8 @@
 # The stand-in CUDA runtime, which traced programs link to.
-add_library(ccl_cudart SHARED cudart_device.c cudart_launch.c cudart_memory.c cudart_state.c names.c
-    results_file.c)
+add_library(ccl_cudart SHARED cudart_device.c cudart_launch.c cudart_memory.c cudart_state.c cudart_timing.c
+    names.c results_file.c ${PROJECT_SOURCE_DIR}/analyzer/cost/occupancy.c)
 target_link_libraries(ccl_cudart PRIVATE PkgConfig::JANSSON -l:libstdc++.so.6)
 set_target_properties(ccl_cudart PROPERTIES C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS ccl_cudart LIBRARY DESTINATION lib/cuda-coalesce-lint)
 if(CCL_SANITIZE)
     # The user's program has no sanitizer runtime, so this library gets an uninstrumented emulator of its own.
     get_target_property(emulator_sources ccl_emulator SOURCES)

@@ -4,7 +4,9 @@
 #include "embedded_sources.h"
 #include "verifier/scratch/scratch.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { DEFAULT_TARGET = 80 };
 
@@ -85,11 +87,21 @@ static void sort_flags(struct recipe *recipe, const char *const *flags)
     }
 }
 
+/* nvcc splits a linker's argument at spaces and commas, which the installation's path may have. */
+static bool link_runtime(const char *link, GError **error)
+{
+    g_autofree char *runtime = ccl_companion_folder("libccl_cudart.so");
+
+    if (symlink(runtime, link) == 0)
+        return true;
+    g_set_error(error, CCL_TRACE_ERROR, CCL_TRACE_ERROR_BUILD, "%s: %s", link, g_strerror(errno));
+    return false;
+}
+
 static char **make_command(const struct ccl_trace_job *job, const struct recipe *recipe, const char *prelude,
-                           const char *properties, const char *program)
+                           const char *properties, const char *runtime, const char *program)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_autofree char *runtime = ccl_companion_folder("libccl_cudart.so");
     g_autofree char *arch =
         !job->target && recipe->target
             ? g_strconcat("-arch=compute_", recipe->target, NULL)
@@ -172,15 +184,17 @@ bool ccl_trace_build(const struct ccl_trace_job *job, const char *folder, const 
 {
     g_autofree char *prelude = g_build_filename(folder, "ccl_prelude.h", NULL);
     g_autofree char *properties = g_build_filename(folder, "ccl_properties.c", NULL);
+    g_autofree char *runtime = g_build_filename(folder, "runtime", NULL);
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) macros = g_string_new(NULL);
     struct recipe recipe = {flags, macros, NULL};
 
     sort_flags(&recipe, job->flags);
-    g_auto(GStrv) command = make_command(job, &recipe, prelude, properties, program);
+    g_auto(GStrv) command = make_command(job, &recipe, prelude, properties, runtime, program);
     g_free(recipe.target);
     g_autofree char *header = g_strconcat(prelude_source, macros->str, NULL);
     g_autofree char *source = without_macros(macros->str, properties_source);
     return has_plain_names(job->sources, error) && g_file_set_contents(prelude, header, -1, error) &&
-           g_file_set_contents(properties, source, -1, error) && run_compiler(command, folder, error);
+           g_file_set_contents(properties, source, -1, error) && link_runtime(runtime, error) &&
+           run_compiler(command, folder, error);
 }

@@ -3,6 +3,7 @@
 #ifndef CCL_VERIFIER_RUNTIME_CUDART_H
 #define CCL_VERIFIER_RUNTIME_CUDART_H
 #include "verifier/emulator/device.h"
+#include "verifier/runtime/trace.h"
 
 /* Entry points are declared by the toolkit's headers, under the toolkit's names. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
@@ -31,6 +32,8 @@ enum cuda_error {
 /* One source file's device code, parsed when it is first needed. */
 struct binary {
     const void *fatbin;
+    const char *ptx;
+    size_t ptx_bytes;
     struct ccl_ptx_module *module;
     struct ccl_emu_image *image;
 };
@@ -40,6 +43,8 @@ struct registration {
     struct binary *binary;
     const char *name;
     uint32_t max_dynamic_shared_bytes; /* as opted in to, or 0 */
+    bool is_assembled;
+    struct ccl_assembly assembly;
 };
 
 struct runtime {
@@ -63,4 +68,8 @@ enum cuda_error ccl_runtime_return(enum cuda_error error);
 
 /* Parse and load the binary if that is yet to be done. End the program with a message if it cannot be. */
 struct binary *ccl_runtime_load(struct runtime *runtime, struct binary *binary);
+
+/* Whether the timing model is to see this launch; if so, fill in "out". */
+bool ccl_runtime_plan_timing(struct runtime *runtime, struct registration *kernel,
+                             const struct ccl_emu_launch *launch, struct ccl_timing_setup *out);
 #endif

@@ -59,7 +59,7 @@ EXPORT int cudaDeviceGetAttribute(int *value, unsigned attribute, int device)
         [PITCH] = INT32_MAX,
         [REGISTERS_PER_BLOCK] = 65536,
         [CLOCK_KHZ] = 1000000,
-        [MULTIPROCESSORS] = 4,
+        [MULTIPROCESSORS] = CCL_TRACE_MULTIPROCESSORS,
         [MAPS_HOST_MEMORY] = 1,
         [MEMORY_CLOCK_KHZ] = 1000000,
         [BUS_BITS] = 256,

@@ -45,8 +45,9 @@ struct binary *ccl_runtime_load(struct runtime *runtime, struct binary *binary)
     if (binary->image)
         return binary;
     const char *ptx = memmem(contents, header->content_bytes, ".version ", strlen(".version "));
-    binary->module =
-        ptx ? ccl_ptx_parse(ptx, strnlen(ptx, contents + header->content_bytes - ptx), &error) : NULL;
+    binary->ptx = ptx;
+    binary->ptx_bytes = ptx ? strnlen(ptx, contents + header->content_bytes - ptx) : 0;
+    binary->module = ptx ? ccl_ptx_parse(ptx, binary->ptx_bytes, &error) : NULL;
     binary->image = binary->module ? ccl_emu_device_load(runtime->device, binary->module) : NULL;
     if (binary->image)
         return binary;
@@ -72,8 +73,9 @@ EXPORT void __cudaRegisterFunction(struct binary *binary, const void *host, cons
 {
     LOCK_RUNTIME();
 
-    g_hash_table_insert(runtime->registrations, (void *)host,
-                        g_memdup2(&(struct registration){binary, name, 0}, sizeof(struct registration)));
+    g_hash_table_insert(
+        runtime->registrations, (void *)host,
+        g_memdup2(&(struct registration){.binary = binary, .name = name}, sizeof(struct registration)));
 }
 ALIAS(__cudaRegisterVar, __cudaRegisterFunction);
 
@@ -168,18 +170,20 @@ static uint64_t max_block_steps(void)
     return n_steps;
 }
 
-static enum ccl_emu_status emulate(struct runtime *runtime, const struct registration *kernel,
+static enum ccl_emu_status emulate(struct runtime *runtime, struct registration *kernel,
                                    struct ccl_emu_launch launch, void **arguments)
 {
     const struct ccl_ptx_entry *entry = launch.entry;
     g_autofree uint8_t *parameters = g_malloc0(entry->parameter_bytes + 1);
     uint32_t opted_bytes = entry->static_shared_bytes + kernel->max_dynamic_shared_bytes;
+    struct ccl_timing_setup timing;
     struct ccl_emu_options options = {
         .max_steps = UINT64_MAX,
         .max_block_steps = max_block_steps(),
         .max_shared_bytes = CLAMP(opted_bytes, DEFAULT_SHARED_BYTES,
                                   ccl_emu_target_max_shared_bytes(ccl_ptx_target(kernel->binary->module))),
         .counts_instructions = true,
+        .timing = ccl_runtime_plan_timing(runtime, kernel, &launch, &timing) ? &timing : NULL,
         .output = stdout,
         .on_block_done = g_getenv(CCL_PROGRESS_VARIABLE) ? show_progress : NULL,
         .data = (void *)entry->name,
@@ -195,7 +199,7 @@ EXPORT int cudaLaunchKernel(const void *host, struct ccl_xyz grid, struct ccl_xy
                             size_t shared_bytes)
 {
     LOCK_RUNTIME();
-    const struct registration *kernel = g_hash_table_lookup(runtime->registrations, host);
+    struct registration *kernel = g_hash_table_lookup(runtime->registrations, host);
     const struct ccl_ptx_entry *entry =
         kernel ? ccl_ptx_find_entry(ccl_runtime_load(runtime, kernel->binary)->module, kernel->name) : NULL;
 

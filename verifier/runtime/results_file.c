@@ -69,6 +69,19 @@ static const struct member counter[] = {
     NUMBER(ccl_emu_counter, footprint_bytes_used),
     {0},
 };
+static const struct member outcome[] = {
+    NUMBER(ccl_timing_outcome, n_cycles), NUMBER(ccl_timing_outcome, n_load_cycles), {0}};
+static const struct member timing[] = {
+    NUMBER(ccl_timing, n_launches),
+    NUMBER(ccl_timing, n_extrapolated),
+    NUMBER(ccl_timing, n_warps),
+    ARRAY(ccl_timing, under, STRUCT, outcome),
+    {0},
+};
+static const struct member assembly[] = {NUMBER(ccl_assembly, n_registers),
+                                         NUMBER(ccl_assembly, spilled_bytes),
+                                         NUMBER(ccl_assembly, n_barriers),
+                                         {0}};
 static const struct member profile[] = {
     NAME(ccl_emu_profile, entry),
     MEMBER(ccl_emu_profile, location, STRUCT, location),
@@ -77,6 +90,8 @@ static const struct member profile[] = {
     NAME(ccl_emu_profile, reason),
     NUMBER(ccl_emu_profile, n_launches),
     NUMBER(ccl_emu_profile, n_warp_instructions),
+    MEMBER(ccl_emu_profile, timing, STRUCT, timing),
+    MEMBER(ccl_emu_profile, assembly, STRUCT, assembly),
     {0},
 };
 

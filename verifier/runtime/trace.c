@@ -22,6 +22,7 @@ static bool run_program(const struct ccl_trace_job *job, const char *program, co
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), CCL_RESULTS_VARIABLE, results, true);
     int status;
 
+    environment = g_environ_setenv(environment, CCL_NVCC_VARIABLE, job->nvcc ? job->nvcc : "nvcc", true);
     if (job->show_progress)
         environment = g_environ_setenv(environment, CCL_PROGRESS_VARIABLE, "1", true);
     g_strv_builder_add(builder, program);

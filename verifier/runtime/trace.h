@@ -6,6 +6,9 @@
 #define CCL_TRACE_ERROR (g_quark_from_static_string("ccl-trace-error"))
 enum { CCL_TRACE_ERROR_BUILD, CCL_TRACE_ERROR_MISSING_FUNCTION, CCL_TRACE_ERROR_RESULTS };
 
+/* Of the device that a traced program sees. They are few, so that a small input fills them. */
+enum { CCL_TRACE_MULTIPROCESSORS = 4 };
+
 /* Lists end with NULL; all but "sources" may be NULL. */
 struct ccl_trace_job {
     const char *nvcc;           /* NULL searches PATH */

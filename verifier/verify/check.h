@@ -1,6 +1,7 @@
 /* The state of checking one instantiation, shared by the files that take it through its steps. */
 #ifndef CCL_VERIFIER_VERIFY_CHECK_H
 #define CCL_VERIFIER_VERIFY_CHECK_H
+#include "analyzer/cost/occupancy.h"
 #include "verifier/verify/coverage.h"
 #include "verifier/verify/runs.h"
 #include "verifier/verify/verdict.h"
@@ -76,8 +77,15 @@ static inline bool ccl_check_is_open(const struct ccl_check *check)
     return !check->verdict->reason;
 }
 
+/* cycles.c: put both versions through the timing model. It needs their resources. */
+void ccl_check_cycles(struct ccl_check *check);
+
 /* resources.c: assemble both versions, and fill in the verdict's resources. */
 void ccl_check_resources(struct ccl_check *check);
+/* With those resources. */
+struct ccl_occupancy ccl_check_occupancy(const struct ccl_check *check, const struct ccl_trial *trial,
+                                         int side);
+uint64_t ccl_trial_shared_bytes(const struct ccl_trial *trial, int side);
 /* False too if the kernel has no build with the user's own flags. */
 bool ccl_kernel_spills(const struct ccl_kernel *kernel);
 #endif

@@ -1,18 +1,8 @@
 /* What ptxas makes of both versions: registers, spills, and the warps that they leave resident. */
-#include "analyzer/cost/occupancy.h"
 #include "verifier/verify/check.h"
 #include "verifier/verify/nvcc.h"
 
 enum { USUAL_BLOCK_THREADS = 256 };
-
-#define SPILLS "(\\d+) bytes spill stores"
-
-static int figure_in(const char *report, const char *pattern)
-{
-    g_auto(GStrv) parts = g_regex_split_simple(pattern, report, G_REGEX_RAW, 0);
-
-    return parts[0] && parts[1] ? (int)g_ascii_strtoll(parts[1], NULL, 10) : 0;
-}
 
 bool ccl_kernel_spills(const struct ccl_kernel *kernel)
 {
@@ -21,19 +11,24 @@ bool ccl_kernel_spills(const struct ccl_kernel *kernel)
         build->entry ? ccl_nvcc_assemble(kernel->version->setup, build->module->ptx, build->entry->name, NULL)
                      : NULL;
 
-    return report && figure_in(report, SPILLS);
+    return report && ccl_assembly_read(report).spilled_bytes;
 }
 
-static int resident_warps(const struct ccl_check *check, const struct ccl_trial *trial, int side,
-                          int n_registers)
+uint64_t ccl_trial_shared_bytes(const struct ccl_trial *trial, int side)
 {
-    const struct ccl_manifest *manifest = trial->manifests[side];
-    uint64_t shared_bytes = manifest->dynamic_shared_bytes +
-                            ccl_trial_build(trial, side, CCL_BUILD_EXACT)->entry->static_shared_bytes;
+    return trial->manifests[side]->dynamic_shared_bytes +
+           ccl_trial_build(trial, side, CCL_BUILD_EXACT)->entry->static_shared_bytes;
+}
 
-    return ccl_occupancy_warps(
-        check->kernel->version->setup->arch,
-        (struct ccl_block_needs){(int)ccl_xyz_volume(manifest->block), n_registers, (int)shared_bytes});
+struct ccl_occupancy ccl_check_occupancy(const struct ccl_check *check, const struct ccl_trial *trial,
+                                         int side)
+{
+    const struct ccl_verify_resources *resources =
+        side == CCL_OLD ? &check->verdict->old_resources : &check->verdict->new_resources;
+    struct ccl_block_needs needs = {(int)ccl_xyz_volume(trial->manifests[side]->block),
+                                    resources->n_registers, (int)ccl_trial_shared_bytes(trial, side)};
+
+    return ccl_occupancy_measure(check->kernel->version->setup->arch, needs, resources->n_barriers);
 }
 
 static bool assemble(struct ccl_check *check, const struct ccl_trial *trial, int side,
@@ -49,9 +44,14 @@ static bool assemble(struct ccl_check *check, const struct ccl_trial *trial, int
                         side == CCL_OLD ? "the original" : "the new version", error->message);
         return false;
     }
-    out->n_registers = figure_in(report, "Used (\\d+) registers");
-    out->spilled_bytes = figure_in(report, SPILLS);
-    out->n_resident_warps = resident_warps(check, trial, side, out->n_registers);
+    struct ccl_assembly assembly = ccl_assembly_read(report);
+
+    *out = (struct ccl_verify_resources){assembly.n_registers, assembly.spilled_bytes,
+                                         .n_barriers = assembly.n_barriers};
+    struct ccl_occupancy occupancy = ccl_check_occupancy(check, trial, side);
+
+    out->n_resident_warps = occupancy.n_warps;
+    out->limiter = ccl_limiter_name(occupancy.limiter);
     return true;
 }
 
@@ -82,10 +82,9 @@ void ccl_check_resources(struct ccl_check *check)
     for (unsigned i = 0; i < check->passed->len && ccl_check_is_open(check); i++) {
         const struct ccl_trial *trial = check->passed->pdata[i];
 
-        verdict->lacks_registers =
-            trial->sites[CCL_NEW]->kernel == usual->sites[CCL_NEW]->kernel &&
-            resident_warps(check, trial, CCL_OLD, verdict->old_resources.n_registers) &&
-            !resident_warps(check, trial, CCL_NEW, verdict->new_resources.n_registers);
+        verdict->lacks_registers = trial->sites[CCL_NEW]->kernel == usual->sites[CCL_NEW]->kernel &&
+                                   ccl_check_occupancy(check, trial, CCL_OLD).n_warps &&
+                                   !ccl_check_occupancy(check, trial, CCL_NEW).n_warps;
         if (verdict->lacks_registers)
             ccl_verdict_set(
                 verdict, CCL_INCONCLUSIVE,

@@ -54,8 +54,7 @@ static bool has_growing_grid(const struct ccl_pairing *pairing)
     return false;
 }
 
-/* The first that passed with a grid to grow, or else the first of all. */
-static const struct ccl_trial *choose_model(const struct ccl_check *check)
+const struct ccl_trial *ccl_timing_pattern(const struct ccl_check *check)
 {
     for (unsigned i = 0; i < check->passed->len; i++)
         if (has_growing_grid(((const struct ccl_trial *)check->passed->pdata[i])->pairing))
@@ -65,7 +64,7 @@ static const struct ccl_trial *choose_model(const struct ccl_check *check)
 
 struct ccl_trial *ccl_timing_trial_new(struct ccl_check *check)
 {
-    const struct ccl_trial *model = choose_model(check);
+    const struct ccl_trial *model = ccl_timing_pattern(check);
     struct ccl_recipe recipe = {.granule = 32, .style = model->recipe.style};
     struct ccl_trial *best = NULL;
 

@@ -9,4 +9,8 @@ struct ccl_trial *ccl_timing_trial_new(struct ccl_check *check);
 
 /* From the first byte touched to the last, summed over the buffers. */
 int64_t ccl_trial_count_bytes(const struct ccl_trial *trial);
+
+/* The trial that a large launch is made after: the first that passed with a grid to grow, or else the first
+ * of all. */
+const struct ccl_trial *ccl_timing_pattern(const struct ccl_check *check);
 #endif

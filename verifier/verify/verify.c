@@ -246,6 +246,7 @@ static bool finish_checks(struct comparison *comparison, bool has_gpu, GError **
 
         ccl_check_own_flags(check);
         ccl_check_resources(check);
+        ccl_check_cycles(check);
         if (!ccl_check_on_gpu(check, has_gpu, error))
             return false;
         ccl_check_conclude(check);

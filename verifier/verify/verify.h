@@ -42,10 +42,11 @@ struct ccl_verify_options {
     const char *bundle;                        /* a folder to add the GPU's cases to */
     const struct ccl_gpu_results *gpu_results; /* of such a bundle; they stand in for a local GPU */
     bool may_lack_results;                     /* for this version, which is then emulated only */
-    bool tries_overlap;       /* also pass equal and overlapping pointers, __restrict__ ones excepted */
-    bool tries_misalignment;  /* also pass pointers that are aligned only to their elements */
-    bool allows_rounding;     /* compare floating-point results up to rounding */
-    bool forbids_gaps;        /* the new version may not touch what the old one steps over */
+    bool tries_overlap;      /* also pass equal and overlapping pointers, __restrict__ ones excepted */
+    bool tries_misalignment; /* also pass pointers that are aligned only to their elements */
+    bool allows_rounding;    /* compare floating-point results up to rounding */
+    bool forbids_gaps;       /* the new version may not touch what the old one steps over */
+    bool models_cycles;
     bool keeps_sizes;         /* do not vary the arguments that the program fixes */
     bool has_unseen_launches; /* also run launches of other shapes, the same for both versions */
 };
@@ -70,7 +71,8 @@ struct ccl_verify_cost {
 
 /* From ptxas, for the launch whose block is nearest to 256 threads. */
 struct ccl_verify_resources {
-    int n_registers, spilled_bytes, n_resident_warps;
+    int n_registers, spilled_bytes, n_resident_warps, n_barriers;
+    const char *limiter; /* of those warps */
 };
 
 struct ccl_verdict {
@@ -90,7 +92,8 @@ struct ccl_verdict {
     struct ccl_verify_cost before,
         after; /* emulated, summed over the launches with distinct, aligned buffers */
     struct ccl_verify_resources old_resources, new_resources;
-    double old_ms, new_ms; /* 0 unless timed on a GPU */
+    uint64_t old_cycles, new_cycles; /* by the timing model, for one large launch; 0 if it has no answer */
+    double old_ms, new_ms;           /* 0 unless timed on a GPU */
 };
 
 struct ccl_verifier;
