@@ -17,6 +17,13 @@ foreach(type IN LISTS CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES)
 endforeach()
 set(CMAKE_C_EXTENSIONS ON)
 
+# project() lends our version to a parent that has none.
+if("${${CMAKE_PROJECT_NAME}_VERSION}" STREQUAL "" AND CMAKE_PROJECT_VERSION STREQUAL PROJECT_VERSION)
+    foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)
+        unset(CMAKE_PROJECT_VERSION${part} CACHE)
+    endforeach()
+endif()
+
 # The emulator must round as a GPU does, whatever CMAKE_C_FLAGS holds.
 string(REGEX REPLACE "-Ofast|-ffast-math|-funsafe-math-optimizations|-ffinite-math-only" "" CMAKE_C_FLAGS
     "${CMAKE_C_FLAGS}")
