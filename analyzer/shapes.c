@@ -46,6 +46,7 @@ bool ccl_hints_set_block(struct ccl_hints *hints, const char *text, GError **err
         return false;
     }
     memcpy(hints->block, block, sizeof block);
+    hints->source = CCL_BLOCK_COMMENT;
     return true;
 }
 
@@ -78,6 +79,31 @@ static bool read_settings(struct ccl_hints *hints, const char *text, GError **er
                                                 : ccl_hints_set_value(hints, *word, error)))
             return false;
     return true;
+}
+
+static void copy_value(gpointer name, gpointer value, gpointer values)
+{
+    g_hash_table_insert(values, g_strdup(name), g_memdup2(value, sizeof(gint64)));
+}
+
+static void take_configured(struct ccl_hints *hints, const struct ccl_hints *options, const char *name)
+{
+    const struct ccl_hints *given = options->by_kernel ? g_hash_table_lookup(options->by_kernel, name) : NULL;
+
+    if (given)
+        g_hash_table_foreach(given->values, copy_value, hints->values);
+    if (given && given->block[0]) {
+        memcpy(hints->block, given->block, sizeof hints->block);
+        hints->source = CCL_BLOCK_CONFIGURATION;
+    }
+}
+
+bool ccl_hints_read_kernel(struct ccl_hints *hints, const struct ccl_hints *options,
+                           const struct ccl_function *kernel, GError **error)
+{
+    take_configured(hints, options, kernel->name);
+    take_configured(hints, options, kernel->display_name);
+    return ccl_hints_read_comment(hints, kernel, error);
 }
 
 bool ccl_hints_read_comment(struct ccl_hints *hints, const struct ccl_function *kernel, GError **error)
@@ -142,7 +168,7 @@ struct ccl_shapes ccl_shapes_choose(const struct ccl_behaviour *behaviour, const
         return one_shape(known, CCL_BLOCK_LAUNCH);
     if (options->block[0] || comment->block[0])
         return options->block[0] ? one_shape(options->block, CCL_BLOCK_OPTION)
-                                 : one_shape(comment->block, CCL_BLOCK_COMMENT);
+                                 : one_shape(comment->block, comment->source);
     if (!is_launchable((int[]){MAX(known[0], 1), MAX(known[1], 1), MAX(known[2], 1)}))
         memset(known, 0, sizeof known);
     return infer(behaviour, known);
@@ -150,7 +176,8 @@ struct ccl_shapes ccl_shapes_choose(const struct ccl_behaviour *behaviour, const
 
 const char *ccl_block_source_name(enum ccl_block_source source)
 {
-    static const char *const names[] = {"launch", "option", "comment", "launch-bounds", "inferred"};
+    static const char *const names[] = {"launch",        "option",        "comment",
+                                        "launch-bounds", "configuration", "inferred"};
 
     return names[source];
 }

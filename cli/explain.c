@@ -1,15 +1,7 @@
 /* The explain command. */
 #include <stdio.h>
 #include "cli/commands.h"
-
-static void print_example(const char *heading, const char *code)
-{
-    g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
-
-    printf("\n%s:\n\n", heading);
-    for (char **line = lines; *line; line++)
-        printf("%s%s\n", **line ? "    " : "", *line);
-}
+#include "rules/page.h"
 
 enum ccl_exit_status ccl_command_explain(G_GNUC_UNUSED const struct ccl_options *options, char *const *words)
 {
@@ -21,10 +13,9 @@ enum ccl_exit_status ccl_command_explain(G_GNUC_UNUSED const struct ccl_options 
 
         if (!rule)
             return ccl_fail("%s", error->message);
-        printf("%s (%s)\n\n%s\n\n%s\n", rule->name, ccl_severity_name(rule->severity), rule->title,
-               rule->explanation);
-        print_example("Bad", rule->bad_example);
-        print_example("Good", rule->good_example);
+        g_autofree char *page = ccl_rule_page(rule, false);
+
+        printf("%s (%s)\n\n%s", rule->name, ccl_severity_name(rule->severity), page);
         if (words[1])
             putchar('\n');
     }

@@ -3,7 +3,7 @@
 #include "cli/fix.h"
 #include "cli/output.h"
 
-static GString *decoded(const json_t *edit, const char *key)
+GString *ccl_edit_part(const json_t *edit, const char *key)
 {
     size_t n_bytes;
     g_autofree guchar *bytes = g_base64_decode(ccl_json_string(edit, key), &n_bytes);
@@ -98,8 +98,8 @@ static void carry_out(const struct ccl_options *options, json_t *result, const c
                       struct ccl_fix_outcome *outcome)
 {
     const json_t *edit = json_object_get(json_object_get(result, "edits"), file);
-    g_autoptr(GString) path = decoded(edit, "path"), before = decoded(edit, "before"),
-                       after = decoded(edit, "after");
+    g_autoptr(GString) path = ccl_edit_part(edit, "path"), before = ccl_edit_part(edit, "before"),
+                       after = ccl_edit_part(edit, "after");
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) diff =
         options->wants_diff ? ccl_patch_describe(path->str, before, after, &error) : NULL;
@@ -118,7 +118,7 @@ static void carry_out(const struct ccl_options *options, json_t *result, const c
     }
 }
 
-static void settle_edits(const struct ccl_options *options, json_t *results, json_t *result, json_t *settled,
+static void settle_edits(const struct ccl_options *options, json_t *results, json_t *result,
                          struct ccl_fix_outcome *outcome)
 {
     const char *file;
@@ -126,7 +126,7 @@ static void settle_edits(const struct ccl_options *options, json_t *results, jso
 
     json_object_foreach(json_object_get(result, "edits"), file, edit)
     {
-        const json_t *earlier = json_object_get(settled, file);
+        const json_t *earlier = json_object_get(outcome->edits, file);
         const char *rival = earlier ? NULL : dissenter(results, result, file);
         g_autofree char *reason =
             rival ? g_strdup_printf("%s uses this file's kernels in a way that the rewrite was not verified "
@@ -143,7 +143,7 @@ static void settle_edits(const struct ccl_options *options, json_t *results, jso
         else
             carry_out(options, result, file, outcome);
         if (!earlier && !rival)
-            json_object_set(settled, file, edit);
+            json_object_set(outcome->edits, file, edit);
     }
 }
 
@@ -154,8 +154,7 @@ static bool is_made(const json_t *fix)
 
 struct ccl_fix_outcome ccl_fixes_settle(const struct ccl_options *options, json_t *results)
 {
-    struct ccl_fix_outcome outcome = {json_array(), g_string_new(""), false, false};
-    json_auto_t *settled = json_object();
+    struct ccl_fix_outcome outcome = {json_array(), json_object(), g_string_new(""), false, false};
     json_t *result, *fix;
     const char *path;
     size_t i;
@@ -166,7 +165,7 @@ struct ccl_fix_outcome ccl_fixes_settle(const struct ccl_options *options, json_
             continue;
         if (ccl_json_string(result, "fix_error"))
             outcome.has_failed = ccl_fail("%s: %s", path, ccl_json_string(result, "fix_error"));
-        settle_edits(options, results, result, settled, &outcome);
+        settle_edits(options, results, result, &outcome);
         json_array_foreach(json_object_get(result, "fixes"), i,
                            fix) if (is_made(fix) ||
                                     (!g_str_equal(ccl_json_string(fix, "status"), "repeated") &&
@@ -175,22 +174,24 @@ struct ccl_fix_outcome ccl_fixes_settle(const struct ccl_options *options, json_
     return outcome;
 }
 
-static void print_gain(const json_t *fix, FILE *stream)
+char *ccl_fix_describe_gain(const json_t *fix)
 {
+    GString *text = g_string_new("");
     const char *unit = ccl_json_number(fix, "sectors_after") < ccl_json_number(fix, "sectors_before")
                            ? "sectors"
                            : "wavefronts";
     g_autofree char *before = g_strconcat(unit, "_before", NULL), *after = g_strconcat(unit, "_after", NULL);
     double ratio = ccl_json_number(fix, before) / MAX(ccl_json_number(fix, after), 1);
 
-    fprintf(stream, "%s, verified on the %s", ccl_json_string(fix, "transform"),
-            g_str_equal(ccl_json_string(fix, "verified_on"), "gpu") ? "GPU" : "emulator");
+    g_string_append_printf(text, "%s, verified on the %s", ccl_json_string(fix, "transform"),
+                           g_str_equal(ccl_json_string(fix, "verified_on"), "gpu") ? "GPU" : "emulator");
     if (ratio > 1)
-        fprintf(stream, "; %.1f times fewer %s (emulated)", ratio, unit);
+        g_string_append_printf(text, "; %.1f times fewer %s (emulated)", ratio, unit);
     if (ccl_json_number(fix, "speedup"))
-        fprintf(stream, "; timed at %.2f times the speed", ccl_json_number(fix, "speedup"));
+        g_string_append_printf(text, "; timed at %.2f times the speed", ccl_json_number(fix, "speedup"));
     else
-        fputs("; not timed", stream);
+        g_string_append(text, "; not timed");
+    return g_string_free(text, FALSE);
 }
 
 void ccl_fixes_print(const json_t *fixes, FILE *stream)
@@ -203,12 +204,11 @@ void ccl_fixes_print(const json_t *fixes, FILE *stream)
         const char *verb = !is_made(fix)                                            ? "left"
                            : g_str_equal(ccl_json_string(fix, "status"), "applied") ? "fixed"
                                                                                     : "would fix";
+        g_autofree char *gain = is_made(fix) ? ccl_fix_describe_gain(fix) : NULL;
 
         ccl_print(stream, CCL_PLAIN, "%s:%d: %s `%s`: %s", ccl_json_string(fix, "file"),
                   ccl_json_int(fix, "line"), verb, ccl_json_string(fix, "kernel"),
-                  is_made(fix) ? "" : ccl_json_string(fix, "reason"));
-        if (is_made(fix))
-            print_gain(fix, stream);
+                  gain ? gain : ccl_json_string(fix, "reason"));
         fputc('\n', stream);
         json_array_foreach(json_object_get(fix, "notes"), n, note)
         {

@@ -13,12 +13,17 @@ json_t *ccl_fix_file(void *data);
 /* fix.c: settle the results by file. --fix writes the files, and --diff fills in "diff". */
 struct ccl_fix_outcome {
     json_t *fixes;
+    json_t *edits; /* those that were accepted, by file */
     GString *diff;
     bool has_written, has_failed;
 };
 
 struct ccl_fix_outcome ccl_fixes_settle(const struct ccl_options *options, json_t *results);
 void ccl_fixes_print(const json_t *fixes, FILE *stream);
+/* What a rewrite that was made has gained, and how that is known. The caller frees it. */
+char *ccl_fix_describe_gain(const json_t *fix);
+/* An edit's "path", "before" or "after". */
+GString *ccl_edit_part(const json_t *edit, const char *key);
 
 /* patch.c */
 /* The unified diff, as "git apply" takes it; NULL if diff could not be run. */

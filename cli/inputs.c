@@ -94,6 +94,7 @@ static void add_path(struct ccl_inputs *inputs, const char *path)
         add_root(inputs, parent);
     } else {
         add_root(inputs, path);
+        g_ptr_array_add(inputs->folders, g_canonicalize_filename(path, NULL));
         if (!add_folder(inputs, path))
             add_unusable(inputs, path, "this folder holds no .cu or .cuh file");
     }
@@ -103,9 +104,10 @@ struct ccl_inputs *ccl_inputs_new(char *const *paths)
 {
     struct ccl_inputs *inputs = g_new(struct ccl_inputs, 1);
 
-    *inputs = (struct ccl_inputs){
-        g_ptr_array_new_with_free_func(free_file), g_ptr_array_new_with_free_func(g_free),
-        g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal)};
+    *inputs =
+        (struct ccl_inputs){g_ptr_array_new_with_free_func(free_file), g_ptr_array_new_with_free_func(g_free),
+                            g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal),
+                            g_ptr_array_new_with_free_func(g_free)};
     for (; *paths; paths++)
         add_path(inputs, *paths);
     add_root(inputs, ".");
@@ -117,6 +119,7 @@ void ccl_inputs_free(struct ccl_inputs *inputs)
 {
     g_hash_table_unref(inputs->by_path);
     g_ptr_array_unref(inputs->files);
+    g_ptr_array_unref(inputs->folders);
     g_ptr_array_unref(inputs->roots);
     g_ptr_array_unref(inputs->shown_roots);
     g_free(inputs);
@@ -152,7 +155,10 @@ static const char *read_all(FILE *stream, GString *text)
 
 GString *ccl_file_read(const struct ccl_file *file, GError **error)
 {
-    FILE *stream = file->error ? NULL : file->is_standard_input ? stdin : fopen(file->path, "rb");
+    FILE *stream = file->error               ? NULL
+                   : file->text              ? fmemopen(file->text->str, file->text->len, "rb")
+                   : file->is_standard_input ? stdin
+                                             : fopen(file->path, "rb");
     const char *problem = file->error ? file->error : stream ? NULL : g_strerror(errno);
     g_autoptr(GString) text = g_string_new("");
 

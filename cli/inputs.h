@@ -7,10 +7,11 @@
 enum { CCL_MAX_FILE_BYTES = 16 << 20 };
 
 struct ccl_file {
-    char *path;  /* absolute */
-    char *shown; /* as given */
-    char *error; /* why it is nothing that we can read */
-    bool is_standard_input, is_header;
+    char *path;          /* absolute */
+    char *shown;         /* as given */
+    char *error;         /* why it is nothing that we can read */
+    const GString *text; /* an editor's buffer, read in place of the file; or NULL */
+    bool is_standard_input, is_header, is_excluded;
 };
 
 struct ccl_inputs {
@@ -18,6 +19,7 @@ struct ccl_inputs {
     GPtrArray *roots;       /* absolute folders, the working one last; NULL-terminated */
     GPtrArray *shown_roots; /* the same as given */
     GHashTable *by_path;
+    GPtrArray *folders; /* absolute: those given, which are linted whole */
 };
 
 struct ccl_inputs *ccl_inputs_new(char *const *paths);

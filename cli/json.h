@@ -35,4 +35,11 @@ static inline int ccl_json_int(const json_t *object, const char *key)
 {
     return (int)json_integer_value(json_object_get(object, key));
 }
+
+/* "FILE:LINE:COLUMN"; the caller frees it. */
+static inline char *ccl_json_place(const json_t *record)
+{
+    return g_strdup_printf("%s:%d:%d", ccl_json_string(record, "file"), ccl_json_int(record, "line"),
+                           ccl_json_int(record, "column"));
+}
 #endif

@@ -1,9 +1,10 @@
 /* The lint command: sources first, then the headers that none of them includes. */
+#include "cli/baseline.h"
 #include "cli/commands.h"
-#include "cli/database.h"
 #include "cli/fix.h"
 #include "cli/merge.h"
 #include "cli/output.h"
+#include "cli/project.h"
 #include "cli/workers.h"
 #include "verifier/gpu/local.h"
 #include "verifier/scratch/scratch.h"
@@ -11,9 +12,10 @@
 struct run {
     const struct ccl_options *options;
     struct ccl_inputs *inputs;
-    struct ccl_databases *databases;
+    struct ccl_project *project;
+    struct ccl_baseline *new_baseline; /* or NULL */
     struct ccl_toolkit toolkit;
-    json_t *results;
+    json_t *results, *excluded;
     GHashTable *included;
 };
 
@@ -32,20 +34,33 @@ static json_t *failure(const char *reason)
     return json_pack("{so}", "error", ccl_json_text(reason));
 }
 
+static void take_result(struct run *run, const struct ccl_lint_task *task, json_t *result)
+{
+    struct ccl_baseline *baseline = run->new_baseline ? run->new_baseline : task->options->baseline;
+
+    if (baseline)
+        ccl_baseline_note(baseline, task, result);
+    if (run->new_baseline && json_object_get(result, "findings")) {
+        json_array_extend(json_object_get(result, "baselined"), json_object_get(result, "findings"));
+        json_array_extend(json_object_get(result, "baselined"), json_object_get(result, "hidden"));
+        json_object_update_new(result, json_pack("{s[] s[]}", "findings", "hidden"));
+    }
+    set_result(run, task->file, result);
+    ccl_flags_free(task->flags);
+}
+
 static void add_job(struct run *run, const struct ccl_file *file, GArray *jobs)
 {
-    struct ccl_lint_task task = {run->options, run->inputs,     &run->toolkit,
-                                 file,         ccl_flags_new(), run->databases};
+    struct ccl_lint_task task = {
+        .options = run->options, .inputs = run->inputs, .toolkit = &run->toolkit, .file = file};
     g_autoptr(GError) error = NULL;
 
-    if (ccl_databases_add_flags(run->databases, file->path, task.flags, &error) &&
-        ccl_flags_add(task.flags, run->options->compiler_flags, NULL, &error)) {
+    if (ccl_project_prepare(run->project, &task, &error)) {
         struct ccl_job job = {.label = file->shown, .data = g_memdup2(&task, sizeof task)};
 
         g_array_append_val(jobs, job);
     } else {
-        set_result(run, file, failure(error->message));
-        ccl_flags_free(task.flags);
+        take_result(run, &task, failure(error->message));
     }
 }
 
@@ -56,7 +71,8 @@ static void lint_files(struct run *run, bool are_headers, bool wants_fixes)
     for (unsigned i = 0; i < run->inputs->files->len; i++) {
         const struct ccl_file *file = run->inputs->files->pdata[i];
 
-        if (file->is_header == are_headers && !g_hash_table_contains(run->included, file->shown))
+        if (!file->is_excluded && file->is_header == are_headers &&
+            !g_hash_table_contains(run->included, file->shown))
             add_job(run, file, jobs);
     }
     ccl_workers_run((struct ccl_job *)jobs->data, jobs->len, wants_fixes ? ccl_fix_file : ccl_lint_file,
@@ -65,8 +81,7 @@ static void lint_files(struct run *run, bool are_headers, bool wants_fixes)
         const struct ccl_job *job = &g_array_index(jobs, struct ccl_job, i);
         g_autofree struct ccl_lint_task *task = job->data;
 
-        set_result(run, task->file, job->result ? job->result : failure(job->failure));
-        ccl_flags_free(task->flags);
+        take_result(run, task, job->result ? job->result : failure(job->failure));
     }
 }
 
@@ -74,7 +89,8 @@ static void lint_all(struct run *run, bool wants_fixes)
 {
     g_hash_table_remove_all(run->included);
     for (unsigned i = 0; i < run->inputs->files->len; i++)
-        set_result(run, run->inputs->files->pdata[i], json_null());
+        if (!((const struct ccl_file *)run->inputs->files->pdata[i])->is_excluded)
+            set_result(run, run->inputs->files->pdata[i], json_null());
     lint_files(run, false, wants_fixes);
     lint_files(run, true, wants_fixes);
 }
@@ -133,6 +149,29 @@ static enum ccl_exit_status print_dumps(json_t *results)
     return status;
 }
 
+static json_t *stale_entries(const struct run *run)
+{
+    g_autoptr(GList) baselines = ccl_project_baselines(run->project);
+    json_t *stale = json_array();
+
+    for (const GList *baseline = baselines; baseline; baseline = baseline->next)
+        ccl_baseline_list_stale(baseline->data, run->inputs, stale);
+    return stale;
+}
+
+static bool write_baseline(const struct run *run)
+{
+    g_autoptr(GError) error = NULL;
+    int n_entries = ccl_baseline_write(run->new_baseline, run->inputs, &error);
+
+    if (n_entries < 0)
+        ccl_fail("the baseline could not be written: %s", error->message);
+    else
+        fprintf(stderr, CCL_PROGRAM ": wrote %d entr%s to %s\n", n_entries, n_entries == 1 ? "y" : "ies",
+                run->options->new_baseline_path);
+    return n_entries >= 0;
+}
+
 static enum ccl_exit_status print_report(const struct run *run, const struct ccl_fix_outcome *outcome)
 {
     const struct ccl_options *options = run->options;
@@ -140,11 +179,13 @@ static enum ccl_exit_status print_report(const struct run *run, const struct ccl
 
     if (outcome)
         json_object_set(report, "fixes", outcome->fixes);
-    enum ccl_exit_status status = options->wants_diff
-                                      ? ccl_output_diff(options, report, outcome ? outcome->diff->str : "")
-                                      : ccl_output_report(options, report);
+    json_object_update_new(report,
+                           json_pack("{sO so}", "excluded", run->excluded, "stale", stale_entries(run)));
+    enum ccl_exit_status status = outcome && options->wants_diff ? ccl_output_diff(options, report, outcome)
+                                                                 : ccl_output_report(options, report);
 
-    if (!check_names(run, report) || (outcome && outcome->has_failed))
+    if (!check_names(run, report) || (outcome && outcome->has_failed) ||
+        (run->new_baseline && !write_baseline(run)))
         status = CCL_EXIT_TROUBLE;
     json_decref(report);
     return status;
@@ -173,6 +214,7 @@ static enum ccl_exit_status fix_and_report(struct run *run)
     enum ccl_exit_status status = print_report(run, &outcome);
 
     json_decref(outcome.fixes);
+    json_decref(outcome.edits);
     g_string_free(outcome.diff, TRUE);
     return status;
 }
@@ -183,22 +225,48 @@ static enum ccl_exit_status lint_and_report(struct run *run)
     return run->options->dump ? print_dumps(run->results) : print_report(run, NULL);
 }
 
+/* Drop the files that are excluded. A faulty configuration stops the run before any is linted. */
+static bool apply_configurations(struct run *run, GError **error)
+{
+    for (unsigned i = 0; i < run->inputs->files->len; i++) {
+        struct ccl_file *file = run->inputs->files->pdata[i];
+
+        file->is_excluded = !file->error && ccl_project_excludes(run->project, file->path);
+        if (file->is_excluded)
+            json_array_append_new(run->excluded, ccl_json_text(file->shown));
+        else if (!ccl_project_options(run->project, file->path, error))
+            return false;
+    }
+    return true;
+}
+
+static bool prepare(struct run *run, GError **error)
+{
+    const char *path = run->options->new_baseline_path;
+
+    return (run->project = ccl_project_new(run->options, error)) && apply_configurations(run, error) &&
+           (!path || (run->new_baseline = ccl_baseline_read(path, true, error)));
+}
+
 enum ccl_exit_status ccl_command_lint(const struct ccl_options *options, char *const *words)
 {
     g_autoptr(GError) error = NULL;
-    struct ccl_databases *databases = ccl_databases_new(options->database_folder, &error);
-
-    if (!databases)
-        return ccl_fail("%s", error->message);
     g_autoptr(GHashTable) included = g_hash_table_new(g_str_hash, g_str_equal);
-    struct run run = {options, ccl_inputs_new(words), databases, ccl_toolkit_find(), json_object(), included};
-
-    enum ccl_exit_status status =
-        options->wants_fix || options->wants_diff ? fix_and_report(&run) : lint_and_report(&run);
+    struct run run = {.options = options,
+                      .inputs = ccl_inputs_new(words),
+                      .toolkit = ccl_toolkit_find(),
+                      .results = json_object(),
+                      .excluded = json_array(),
+                      .included = included};
+    enum ccl_exit_status status = !prepare(&run, &error)                      ? ccl_fail("%s", error->message)
+                                  : options->wants_fix || options->wants_diff ? fix_and_report(&run)
+                                                                              : lint_and_report(&run);
 
     json_decref(run.results);
+    json_decref(run.excluded);
     ccl_toolkit_clear(&run.toolkit);
     ccl_inputs_free(run.inputs);
-    ccl_databases_free(databases);
+    ccl_baseline_free(run.new_baseline);
+    ccl_project_free(run.project);
     return status;
 }

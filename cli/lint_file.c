@@ -1,5 +1,7 @@
 #include "cli/lint_file.h"
 #include "cli/records.h"
+#include "cli/selection.h"
+#include "rules/suppression.h"
 
 enum { DEFAULT_ARCH = 80 };
 
@@ -32,6 +34,31 @@ static void add_program(json_t *result, const struct ccl_inputs *inputs, const s
                                   inputs, ((const struct ccl_source *)program->sources->pdata[i])->path)));
 }
 
+/* Another file may need a header's comment, so those in use are listed for the merge. */
+static void add_suppressions(const struct ccl_lint_task *task, const struct ccl_analysis *analysis,
+                             struct ccl_report *report, json_t *result)
+{
+    json_t *needed = json_array();
+
+    for (unsigned s = 0; s < analysis->program->sources->len; s++) {
+        const struct ccl_source *source = analysis->program->sources->pdata[s];
+        const GArray *all = source->is_reported ? ccl_report_suppressions(report, source) : NULL;
+
+        for (unsigned i = 0; all && i < all->len; i++) {
+            const struct ccl_suppression *suppression = &g_array_index(all, struct ccl_suppression, i);
+            g_autofree char *fault = ccl_suppression_fault(suppression, analysis);
+
+            if (fault)
+                json_array_append_new(json_object_get(result, "findings"),
+                                      ccl_record_unused(task->inputs, suppression->span, fault));
+            else if (suppression->is_used)
+                json_array_append_new(needed,
+                                      ccl_record_locate(task->inputs, suppression->span, json_object()));
+        }
+    }
+    json_object_set_new(result, "needed_suppressions", needed);
+}
+
 static json_t *lint_program(const struct ccl_lint_task *task, struct ccl_program *program)
 {
     const struct ccl_options *options = task->options;
@@ -48,6 +75,11 @@ static json_t *lint_program(const struct ccl_lint_task *task, struct ccl_program
         json_array_append_new(json_object_get(result, "findings"),
                               ccl_record_finding(task->inputs, report->findings->pdata[i]));
     add_program(result, task->inputs, program);
+    if (!options->kernels && !g_hash_table_contains(options->hidden_rules, CCL_UNUSED_SUPPRESSION))
+        add_suppressions(task, analysis, report, result);
+    if (task->add_details)
+        task->add_details(task, analysis, report, result);
+    ccl_findings_select(options, result);
     if (options->dump) {
         GString *dump = g_string_new("");
 
@@ -75,6 +107,8 @@ struct ccl_input ccl_lint_input(const struct ccl_lint_task *task, const GString 
                                     : DEFAULT_ARCH,
         .uses_cache = !task->options->skips_cache,
         .reported_folders = (char *const *)task->inputs->roots->pdata,
+        .overlays = task->overlays,
+        .excluded = task->options->excluded,
     };
 }
 

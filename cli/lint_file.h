@@ -14,6 +14,13 @@ struct ccl_lint_task {
     const struct ccl_file *file;
     struct ccl_flags *flags;
     struct ccl_databases *databases;
+
+    /* For an editor; each may be NULL. */
+    GHashTable *overlays; /* as in struct ccl_input */
+    void (*show_progress)(const char *kernel, const char *transform);
+    /* Called while the result's "findings" still start with the report's, in order. */
+    void (*add_details)(const struct ccl_lint_task *task, const struct ccl_analysis *analysis,
+                        const struct ccl_report *report, json_t *result);
 };
 
 /* Parse the task's file. Call it only in a worker. */
@@ -21,7 +28,7 @@ struct ccl_program *ccl_lint_read(const struct ccl_lint_task *task, GError **err
 
 /* Takes a task. The result has "error"; or "kernels", "findings", "skipped", "messages", "includes" (the
  * shown paths of the user's headers), "parameters" (those of --param that some kernel has) and perhaps
- * "dump". */
+ * "dump". The findings have been through ccl_findings_select. */
 json_t *ccl_lint_file(void *data);
 
 /* The same two, once the file has been read. */

@@ -3,6 +3,8 @@
 #include "analyzer/frontend/frontend.h"
 #include "cli/commands.h"
 
+const char ccl_version[] = CCL_VERSION;
+
 static const struct command {
     const char *name;
     enum ccl_exit_status (*run)(const struct ccl_options *options, char *const *words);

@@ -10,12 +10,6 @@ struct merge {
     GHashTable *seen;
 };
 
-static char *place_of(const json_t *record)
-{
-    return g_strdup_printf("%s:%d:%d", ccl_json_string(record, "file"), ccl_json_int(record, "line"),
-                           ccl_json_int(record, "column"));
-}
-
 static enum insight insight_of(const json_t *kernel)
 {
     return json_is_true(json_object_get(kernel, "launched"))              ? LAUNCHED
@@ -43,7 +37,7 @@ static void note_insights(const json_t *result, GHashTable *insights)
     const json_t *kernels = json_object_get(result, "kernels");
 
     for (size_t i = 0; i < json_array_size(kernels); i++) {
-        char *place = place_of(json_array_get(kernels, i));
+        char *place = ccl_json_place(json_array_get(kernels, i));
         enum insight known = GPOINTER_TO_INT(g_hash_table_lookup(insights, place));
 
         g_hash_table_insert(insights, place,
@@ -53,7 +47,7 @@ static void note_insights(const json_t *result, GHashTable *insights)
 
 static bool is_outdone(const struct merge *merge, GHashTable *own, const json_t *kernel)
 {
-    g_autofree char *place = place_of(kernel);
+    g_autofree char *place = ccl_json_place(kernel);
 
     return GPOINTER_TO_INT(g_hash_table_lookup(own, place)) <
            GPOINTER_TO_INT(g_hash_table_lookup(merge->insights, place));
@@ -61,7 +55,7 @@ static bool is_outdone(const struct merge *merge, GHashTable *own, const json_t 
 
 static void add_once(struct merge *merge, const char *list, json_t *record, const char *kind)
 {
-    g_autofree char *place = place_of(record);
+    g_autofree char *place = ccl_json_place(record);
 
     if (g_hash_table_add(merge->seen, g_strdup_printf("%s %s %s", list, place, kind)))
         json_array_append(json_object_get(merge->report, list), record);
@@ -109,11 +103,33 @@ static unsigned add_skipped(struct merge *merge, const json_t *result, GHashTabl
     return n_skipped;
 }
 
+/* One with no kernel is about a suppression. */
+static void add_findings(struct merge *merge, const json_t *result, const char *list, GHashTable *kernels)
+{
+    json_t *finding;
+    size_t i;
+
+    json_array_foreach(json_object_get(result, list), i, finding)
+    {
+        const char *kernel = ccl_json_string(finding, "kernel");
+        g_autofree char *place = ccl_json_place(finding);
+
+        if (*kernel ? g_hash_table_contains(kernels, kernel) : !g_hash_table_contains(merge->seen, place))
+            add_once(merge, list, finding, ccl_json_string(finding, "rule"));
+    }
+}
+
+static void note_suppressions(struct merge *merge, const json_t *result)
+{
+    const json_t *needed = json_object_get(result, "needed_suppressions");
+
+    for (size_t i = 0; i < json_array_size(needed); i++)
+        g_hash_table_add(merge->seen, ccl_json_place(json_array_get(needed, i)));
+}
+
 static const char *add_result(struct merge *merge, const json_t *result, json_t *messages)
 {
     g_autoptr(GHashTable) own = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    json_t *finding;
-    size_t i;
 
     if (json_object_get(result, "error")) {
         json_array_append(messages, json_object_get(result, "error"));
@@ -122,12 +138,14 @@ static const char *add_result(struct merge *merge, const json_t *result, json_t 
     note_insights(result, own);
     g_autoptr(GHashTable) names = add_kernels(merge, result, own);
 
-    json_array_foreach(json_object_get(result, "findings"), i,
-                       finding) if (g_hash_table_contains(names, ccl_json_string(finding, "kernel")))
-        add_once(merge, "findings", finding, ccl_json_string(finding, "rule"));
+    add_findings(merge, result, "findings", names);
+    add_findings(merge, result, "hidden", names);
+    add_findings(merge, result, "baselined", names);
     json_array_extend(messages, json_object_get(result, "messages"));
     if (!add_skipped(merge, result, own, messages))
         return "analyzed";
+    if (json_is_true(json_object_get(result, "is_strict")))
+        json_object_set_new(merge->report, "is_strict", json_true());
     return json_array_size(json_object_get(result, "kernels")) ? "partial" : "failed";
 }
 
@@ -136,13 +154,15 @@ json_t *ccl_merge_results(json_t *results)
     g_autoptr(GHashTable) fragments = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) insights = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct merge merge = {json_pack("{si s[] s[] s[] s[] s[]}", "version", 1, "files", "kernels", "skipped",
-                                    "findings", "fixes"),
+    struct merge merge = {json_pack("{si s[] s[] s[] s[] s[] s[] s[] sb}", "version", 1, "files", "kernels",
+                                    "skipped", "findings", "fixes", "hidden", "baselined", "is_strict",
+                                    false),
                           fragments, insights, seen};
     const char *path;
     json_t *result;
 
     find_fragments(&merge, results);
+    json_object_foreach(results, path, result) note_suppressions(&merge, result);
     json_object_foreach(results, path, result) if (!g_hash_table_contains(fragments, path))
         note_insights(result, insights);
     json_object_foreach(results, path, result)

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 #include <stdio.h>
 #include "analyzer/frontend/flags.h"
+#include "rules/suppression.h"
 #include "transforms/transform.h"
 
 enum { MIN_ARCH = 50, MAX_BATCH = 32, MAX_PARTITIONS = 16 };
@@ -36,58 +37,79 @@ static int choose(const char *option, const char *word, const char *const *choic
 
 const struct ccl_rule *ccl_options_find_rule(const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-
-    for (const struct ccl_rule *const *rule = ccl_rules; *rule; rule++)
-        g_ptr_array_add(names, (gpointer)(*rule)->name);
-    g_ptr_array_add(names, NULL);
-    return choose("rule", name, (const char *const *)names->pdata, error) < 0 ? NULL : ccl_rule_find(name);
+    return choose("rule", name, ccl_rule_names(), error) < 0 ? NULL : ccl_rule_find(name);
 }
 
-static bool mark_rules(struct ccl_options *options, char **lists, bool hides, GError **error)
+static bool take_rules(char ***names, char **lists, GError **error)
 {
-    g_autofree char *joined = lists ? g_strjoinv(",", lists) : g_strdup("");
-    g_auto(GStrv) names = g_strsplit(joined, ",", -1);
+    g_autofree char *joined = lists ? g_strjoinv(",", lists) : NULL;
 
-    for (char **name = names; *name; name++) {
-        const struct ccl_rule *rule = ccl_options_find_rule(g_strstrip(*name), error);
-
-        if (!rule)
+    *names = joined ? g_strsplit(joined, ",", -1) : NULL;
+    for (char **name = *names; name && *name; name++)
+        if (!ccl_options_find_rule(g_strstrip(*name), error))
             return false;
-        if (hides)
-            g_hash_table_add(options->hidden_rules, (gpointer)rule->name);
-        else
-            g_hash_table_remove(options->hidden_rules, rule->name);
-    }
     return true;
 }
 
+static bool lists(char *const *names, const char *name)
+{
+    return names && g_strv_contains((const char *const *)names, name);
+}
+
 /* People see warnings unless they ask for more, by severity or by naming rules. Programs get everything. */
+void ccl_options_settle_rules(struct ccl_options *options, const struct ccl_rule_choice *configured)
+{
+    const struct ccl_rule_choice *given = &options->rules, *base = given->selected ? given : configured;
+    bool wants_notes = options->format == CCL_FORMAT_JSON || options->format == CCL_FORMAT_HTML ||
+                       base->selected || (options->words && g_str_equal(*options->words, "lsp"));
+
+    options->severity = given->has_severity  ? given->severity
+                        : base->has_severity ? base->severity
+                        : wants_notes        ? CCL_NOTE
+                                             : CCL_WARNING;
+    options->hidden_rules = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const char *const *name = ccl_rule_names(); *name; name++) {
+        bool is_unused = g_str_equal(*name, CCL_UNUSED_SUPPRESSION);
+        bool is_chosen = lists(base->selected, *name) || (is_unused ? base->wants_unused : !base->selected);
+
+        if (lists(given->ignored, *name) ||
+            !((is_chosen && !lists(base->ignored, *name)) || (is_unused && given->wants_unused)))
+            g_hash_table_add(options->hidden_rules, (gpointer)*name);
+    }
+}
+
 static bool take_reporting(struct ccl_options *options, const struct raw *raw, GError **error)
 {
     int format = choose("format", raw->format ? raw->format : "text",
-                        (const char *const[]){"text", "gcc", "json", NULL}, error);
-    const char *usual = format == CCL_FORMAT_JSON || raw->selected ? "note" : "warning";
-    int severity = format < 0 ? -1
-                              : choose("severity", raw->severity ? raw->severity : usual,
-                                       (const char *const[]){"note", "warning", "error", NULL}, error);
+                        (const char *const[]){"text", "gcc", "json", "sarif", "github", "html", NULL}, error);
+    int severity =
+        format < 0 ? -1
+                   : choose("severity", raw->severity ? raw->severity : "note", ccl_severity_names, error);
 
-    if (severity < 0 || (options->dump && choose("stage", options->dump, ccl_dump_stages, error) < 0))
+    if (severity < 0 || (options->dump && choose("stage", options->dump, ccl_dump_stages, error) < 0) ||
+        !take_rules(&options->rules.selected, raw->selected, error) ||
+        !take_rules(&options->rules.ignored, raw->ignored, error))
         return false;
     options->format = format;
-    options->severity = severity;
-    for (const struct ccl_rule *const *rule = ccl_rules; raw->selected && *rule; rule++)
-        g_hash_table_add(options->hidden_rules, (gpointer)(*rule)->name);
-    return mark_rules(options, raw->selected, false, error) && mark_rules(options, raw->ignored, true, error);
+    options->rules.severity = severity;
+    options->rules.has_severity = raw->severity;
+    ccl_options_settle_rules(options, &(struct ccl_rule_choice){0});
+    return true;
+}
+
+int ccl_options_parse_arch(const char *text, GError **error)
+{
+    int arch = g_str_has_prefix(text, "sm_") ? ccl_flags_parse_arch(text) : 0;
+
+    if (arch < MIN_ARCH)
+        g_set_error(error, CCL_USAGE_ERROR, 0, "`%s` is not a target: give one such as sm_80", text);
+    return arch < MIN_ARCH ? 0 : arch;
 }
 
 static bool take_analysis(struct ccl_options *options, const struct raw *raw, GError **error)
 {
-    options->arch = raw->arch && g_str_has_prefix(raw->arch, "sm_") ? ccl_flags_parse_arch(raw->arch) : 0;
-    if (raw->arch && options->arch < MIN_ARCH) {
-        g_set_error(error, CCL_USAGE_ERROR, 0, "`%s` is not a target: give one such as sm_80", raw->arch);
+    if (raw->arch && !(options->arch = ccl_options_parse_arch(raw->arch, error)))
         return false;
-    }
     if (options->n_jobs < 1) {
         g_set_error(error, CCL_USAGE_ERROR, 0, "-j needs a number of at least 1");
         return false;
@@ -138,7 +160,8 @@ static bool take_fixing(struct ccl_options *options, const struct raw *raw, GErr
     g_autofree char *joined = raw->transforms ? g_strjoinv(",", raw->transforms) : NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     const char *problem = options->wants_fix && options->wants_diff ? "give --fix or --diff, not both"
-
+                          : options->new_baseline_path && (options->wants_fix || options->wants_diff)
+                              ? "write the baseline in a run without --fix or --diff"
                           : joined && !*joined ? "--transform needs the name of a rewrite"
                                                : NULL;
 
@@ -157,8 +180,8 @@ static bool take_fixing(struct ccl_options *options, const struct raw *raw, GErr
     return take_tuning(&options->tuning, raw, error);
 }
 
-/* Text is taken as file names are, without conversion. */
-static bool read_words(struct ccl_options *options, struct raw *raw, char ***words, GError **error)
+/* Here and below, text is taken as file names are, without conversion. */
+static void add_fixing_entries(GOptionContext *context, struct ccl_options *options, struct raw *raw)
 {
     const GOptionEntry entries[] = {
         {"fix", 0, 0, G_OPTION_ARG_NONE, &options->wants_fix, "Apply the verified rewrites in place", NULL},
@@ -181,6 +204,15 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
          "Allow rewrites that reorder floating-point sums", NULL},
         {"assume-no-alias", 0, 0, G_OPTION_ARG_NONE, &options->assumes_no_alias,
          "Rewrite as if all pointer arguments were __restrict__", NULL},
+        {0},
+    };
+
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static void add_other_entries(GOptionContext *context, struct ccl_options *options, struct raw *raw)
+{
+    const GOptionEntry entries[] = {
         {"database", 'p', 0, G_OPTION_ARG_FILENAME, &options->database_folder,
          "Take flags from DIR/compile_commands.json", "DIR"},
         {"arch", 0, 0, G_OPTION_ARG_FILENAME, &raw->arch,
@@ -203,11 +235,23 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
          "verify: also pass equal, overlapping and misaligned pointers", NULL},
         {"allow-rounding", 0, 0, G_OPTION_ARG_NONE, &options->allows_rounding,
          "verify: compare floating-point results up to rounding", NULL},
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &raw->format, "Report format: text, gcc or json", "FORMAT"},
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &raw->format,
+         "Report format: text, gcc, json, sarif, github or html", "FORMAT"},
         {"select", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->selected, "Report only these rules", "RULES"},
         {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->ignored, "Do not report these rules", "RULES"},
         {"severity", 0, 0, G_OPTION_ARG_FILENAME, &raw->severity,
          "Least severity to report: note, warning or error", "LEVEL"},
+        {"unused-suppressions", 0, 0, G_OPTION_ARG_NONE, &options->rules.wants_unused,
+         "Also report comments that silence nothing", NULL},
+        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &options->baseline_path,
+         "Report only findings that are not in FILE", "FILE"},
+        {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, &options->new_baseline_path,
+         "Record the findings in FILE", "FILE"},
+        {"no-baseline", 0, 0, G_OPTION_ARG_NONE, &options->skips_baseline,
+         "Do not use the configuration's baseline", NULL},
+        {"config", 0, 0, G_OPTION_ARG_FILENAME, &options->config,
+         "Use FILE instead of the nearest .cuda-coalesce-lint.yaml", "FILE"},
+        {"no-config", 0, 0, G_OPTION_ARG_NONE, &options->skips_config, "Use no configuration file", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &options->is_strict, "Exit with status 2 if a kernel is skipped",
          NULL},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &options->n_jobs, "Files in parallel (default: all cores)", "N"},
@@ -219,6 +263,12 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->words, NULL, NULL},
         {0},
     };
+
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static bool read_words(struct ccl_options *options, struct raw *raw, char ***words, GError **error)
+{
     g_autoptr(GOptionContext) context = g_option_context_new("PATH... [-- COMPILER_FLAGS]");
 
     g_option_context_set_summary(
@@ -229,11 +279,13 @@ static bool read_words(struct ccl_options *options, struct raw *raw, char ***wor
         "  " CCL_PROGRAM
         " verify OLD NEW       Check that two versions of a file's kernels compute the same\n"
         "  " CCL_PROGRAM " trace SOURCE...      Run a whole program without a GPU, and report its costs\n"
-        "  " CCL_PROGRAM " explain [RULE]       A rule's page, or the list of rules");
+        "  " CCL_PROGRAM " explain [RULE]       A rule's page, or the list of rules\n"
+        "  " CCL_PROGRAM " lsp                  Serve an editor on standard input and output");
     g_option_context_set_description(
         context,
         "Exit status: 0 if no warning or error remains, 1 if some do, 2 if the job could not be done.");
-    g_option_context_add_main_entries(context, entries, NULL);
+    add_fixing_entries(context, options, raw);
+    add_other_entries(context, options, raw);
     return g_option_context_parse_strv(context, words, error);
 }
 
@@ -257,9 +309,7 @@ bool ccl_options_parse(struct ccl_options *options, char **arguments, GError **e
 {
     struct raw raw = {0};
 
-    *options = (struct ccl_options){.hints = ccl_hints_new(),
-                                    .hidden_rules = g_hash_table_new(g_str_hash, g_str_equal),
-                                    .n_jobs = (int)g_get_num_processors()};
+    *options = (struct ccl_options){.hints = ccl_hints_new(), .n_jobs = (int)g_get_num_processors()};
     g_auto(GStrv) words = own_words(arguments, &options->compiler_flags);
     bool is_valid = read_words(options, &raw, &words, error) && take_reporting(options, &raw, error) &&
                     take_analysis(options, &raw, error) && take_backend(options, &raw, error) &&
@@ -290,11 +340,11 @@ void ccl_options_clear(struct ccl_options *options)
     g_free(options->dump);
     g_free(options->bundle);
     g_free(options->gpu_results);
-    g_hash_table_unref(options->hidden_rules);
+    g_free(options->config);
+    g_free(options->baseline_path);
+    g_free(options->new_baseline_path);
+    g_strfreev(options->rules.selected);
+    g_strfreev(options->rules.ignored);
+    g_clear_pointer(&options->hidden_rules, g_hash_table_unref);
     ccl_hints_clear(&options->hints);
-}
-
-bool ccl_options_show(const struct ccl_options *options, const char *rule, enum ccl_severity severity)
-{
-    return severity >= options->severity && !g_hash_table_contains(options->hidden_rules, rule);
 }

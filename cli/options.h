@@ -7,8 +7,25 @@
 #define CCL_PROGRAM "cuda-coalesce-lint"
 #define CCL_USAGE_ERROR g_quark_from_static_string("ccl-usage")
 
+extern const char ccl_version[];
+
 enum ccl_exit_status { CCL_EXIT_CLEAN, CCL_EXIT_FINDINGS, CCL_EXIT_TROUBLE };
-enum ccl_format { CCL_FORMAT_TEXT, CCL_FORMAT_GCC, CCL_FORMAT_JSON };
+enum ccl_format {
+    CCL_FORMAT_TEXT,
+    CCL_FORMAT_GCC,
+    CCL_FORMAT_JSON,
+    CCL_FORMAT_SARIF,
+    CCL_FORMAT_GITHUB,
+    CCL_FORMAT_HTML
+};
+
+/* What to report, as the command line or a configuration asks for it. */
+struct ccl_rule_choice {
+    char **selected, **ignored; /* NULL if not given */
+    enum ccl_severity severity;
+    bool has_severity;
+    gboolean wants_unused;
+};
 
 struct ccl_options {
     char **words;          /* the command, if any, and the paths */
@@ -17,8 +34,10 @@ struct ccl_options {
     int arch; /* 0 if not given */
     struct ccl_hints hints;
     enum ccl_format format;
-    enum ccl_severity severity;
-    GHashTable *hidden_rules; /* names */
+    struct ccl_rule_choice rules;
+    enum ccl_severity severity; /* what "rules" comes to */
+    GHashTable *hidden_rules;   /* likewise: names */
+    char *config, *baseline_path, *new_baseline_path;
     char **kernels;
     char **program_arguments; /* for trace */
     char *dump;
@@ -29,14 +48,23 @@ struct ccl_options {
     struct ccl_tuning tuning;
     char **transforms; /* NULL if not given */
     int n_jobs;
-    gboolean is_strict, skips_cache, wants_version;
+    gboolean is_strict, skips_cache, skips_config, skips_baseline, wants_version;
+
+    /* Set only in a file's own options, which project.h gives. Each may be NULL. */
+    GHashTable *severities;
+    const GRegex *excluded;
+    struct ccl_baseline *baseline;
 };
 
 /* Prints the help and exits if asked to. */
 bool ccl_options_parse(struct ccl_options *options, char **arguments, GError **error);
 void ccl_options_clear(struct ccl_options *options);
 
-bool ccl_options_show(const struct ccl_options *options, const char *rule, enum ccl_severity severity);
+/* Set "severity", and a new "hidden_rules", from the options' own choice on top of a configuration's. */
+void ccl_options_settle_rules(struct ccl_options *options, const struct ccl_rule_choice *configured);
+
+/* The number in "sm_NN", or 0 with an error. */
+int ccl_options_parse_arch(const char *text, GError **error);
 
 /* Fail, listing the rules, unless there is one of that name. */
 const struct ccl_rule *ccl_options_find_rule(const char *name, GError **error);

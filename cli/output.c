@@ -1,41 +1,6 @@
 #include "cli/output.h"
 #include <unistd.h>
-#include "cli/fix.h"
-
-enum ccl_severity ccl_finding_severity(const json_t *finding)
-{
-    enum ccl_severity severity = CCL_NOTE;
-
-    while (severity < CCL_ERROR &&
-           g_strcmp0(ccl_severity_name(severity), ccl_json_string(finding, "severity")) != 0)
-        severity++;
-    return severity;
-}
-
-static int compare_findings(gconstpointer left, gconstpointer right)
-{
-    const json_t *a = *(json_t *const *)left, *b = *(json_t *const *)right;
-    int order = g_strcmp0(ccl_json_string(a, "file"), ccl_json_string(b, "file"));
-
-    order = order ? order : ccl_json_int(a, "line") - ccl_json_int(b, "line");
-    return order ? order : ccl_json_int(a, "column") - ccl_json_int(b, "column");
-}
-
-static void select_findings(const struct ccl_options *options, json_t *report)
-{
-    g_autoptr(GPtrArray) shown = g_ptr_array_new();
-    json_t *sorted = json_array(), *finding;
-    size_t i;
-
-    json_array_foreach(json_object_get(report, "findings"), i,
-                       finding) if (ccl_options_show(options, ccl_json_string(finding, "rule"),
-                                                     ccl_finding_severity(finding)))
-        g_ptr_array_add(shown, finding);
-    g_ptr_array_sort(shown, compare_findings);
-    for (i = 0; i < shown->len; i++)
-        json_array_append(sorted, shown->pdata[i]);
-    json_object_set_new(report, "findings", sorted);
-}
+#include "cli/reports/reports.h"
 
 static bool has_failed(const json_t *file)
 {
@@ -60,6 +25,8 @@ static void print_messages(const struct ccl_options *options, const json_t *repo
             fputc('\n', stderr);
         }
     }
+    if (options->format == CCL_FORMAT_GCC)
+        ccl_summary_print_stale(report, stderr, CCL_PROGRAM ": note: ");
 }
 
 static void print_line(const json_t *finding)
@@ -78,35 +45,64 @@ static bool wants_colour(void)
     return isatty(STDOUT_FILENO) && (!refusal || !*refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-static enum ccl_exit_status status_of(const struct ccl_options *options, const json_t *report)
+static void print_findings(const struct ccl_options *options, const json_t *report)
 {
-    const json_t *summary = json_object_get(report, "summary");
+    json_t *finding;
+    size_t i;
 
-    if (ccl_json_int(summary, "files_failed") ||
-        (options->is_strict && ccl_json_int(summary, "kernels_skipped")))
+    json_array_foreach(json_object_get(report, "findings"), i, finding)
+    {
+        if (options->format == CCL_FORMAT_TEXT)
+            ccl_text_print_finding(finding, wants_colour());
+        else
+            print_line(finding);
+    }
+}
+
+static void print_json(const json_t *document)
+{
+    if (json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12)) == 0)
+        putchar('\n');
+}
+
+/* Sort the findings and count all that the report holds. Return the exit status that it calls for. */
+static enum ccl_exit_status conclude(json_t *report)
+{
+    ccl_findings_sort(json_object_get(report, "findings"));
+    ccl_summary_add(report);
+    const json_t *summary = json_object_get(report, "summary");
+    bool is_strict = json_is_true(json_object_get(report, "is_strict"));
+
+    json_object_del(report, "hidden");
+    json_object_del(report, "baselined");
+    json_object_del(report, "is_strict");
+    if (ccl_json_int(summary, "files_failed") || (is_strict && ccl_json_int(summary, "kernels_skipped")))
         return CCL_EXIT_TROUBLE;
     return ccl_json_int(summary, "warnings") || ccl_json_int(summary, "errors") ? CCL_EXIT_FINDINGS
                                                                                 : CCL_EXIT_CLEAN;
 }
 
-enum ccl_exit_status ccl_output_report(const struct ccl_options *options, json_t *report)
+static void print_document(const struct ccl_options *options, const json_t *report, const json_t *edits)
 {
-    json_t *finding;
-    size_t i;
+    json_auto_t *sarif = options->format == CCL_FORMAT_SARIF ? ccl_sarif_new(report, edits) : NULL;
 
-    ccl_summary_add(options, report);
-    select_findings(options, report);
-    json_array_foreach(json_object_get(report, "findings"), i, finding)
-    {
-        if (options->format == CCL_FORMAT_TEXT)
-            ccl_text_print_finding(finding, wants_colour());
-        else if (options->format == CCL_FORMAT_GCC)
-            print_line(finding);
-    }
-    if (options->format == CCL_FORMAT_JSON &&
-        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12)) == 0)
-        putchar('\n');
+    if (sarif || options->format == CCL_FORMAT_JSON)
+        print_json(sarif ? sarif : report);
+    else if (options->format == CCL_FORMAT_GITHUB)
+        ccl_github_print(report);
+    else if (options->format == CCL_FORMAT_HTML)
+        ccl_html_print(report);
+    else
+        print_findings(options, report);
     fflush(stdout);
+}
+
+static enum ccl_exit_status print_report(const struct ccl_options *options, json_t *report,
+                                         const json_t *edits)
+{
+    enum ccl_exit_status status = conclude(report);
+
+    print_document(options, report, edits);
     print_messages(options, report);
     if (options->format != CCL_FORMAT_JSON)
         ccl_fixes_print(json_object_get(report, "fixes"),
@@ -115,22 +111,31 @@ enum ccl_exit_status ccl_output_report(const struct ccl_options *options, json_t
         putchar('\n');
     if (options->format == CCL_FORMAT_TEXT)
         ccl_summary_print(report, wants_colour());
-    return status_of(options, report);
+    return status;
 }
 
-enum ccl_exit_status ccl_output_diff(const struct ccl_options *options, json_t *report, const char *diff)
+enum ccl_exit_status ccl_output_report(const struct ccl_options *options, json_t *report)
 {
-    struct ccl_options brief = *options;
+    return print_report(options, report, NULL);
+}
 
-    if (options->format == CCL_FORMAT_JSON) {
-        ccl_output_report(options, report);
-    } else {
-        brief.format = CCL_FORMAT_GCC;
-        ccl_summary_add(options, report);
-        fputs(diff, stdout);
-        fflush(stdout);
-        print_messages(&brief, report);
-        ccl_fixes_print(json_object_get(report, "fixes"), stderr);
-    }
-    return MAX(status_of(options, report), *diff ? CCL_EXIT_FINDINGS : CCL_EXIT_CLEAN);
+static enum ccl_exit_status print_diff(json_t *report, const char *diff)
+{
+    enum ccl_exit_status status = conclude(report);
+
+    fputs(diff, stdout);
+    fflush(stdout);
+    print_messages(&(struct ccl_options){.format = CCL_FORMAT_GCC}, report);
+    ccl_fixes_print(json_object_get(report, "fixes"), stderr);
+    return status;
+}
+
+enum ccl_exit_status ccl_output_diff(const struct ccl_options *options, json_t *report,
+                                     const struct ccl_fix_outcome *outcome)
+{
+    enum ccl_exit_status status = options->format == CCL_FORMAT_TEXT || options->format == CCL_FORMAT_GCC
+                                      ? print_diff(report, outcome->diff->str)
+                                      : print_report(options, report, outcome->edits);
+
+    return MAX(status, outcome->diff->len ? CCL_EXIT_FINDINGS : CCL_EXIT_CLEAN);
 }

@@ -1,5 +1,7 @@
 #include "cli/records.h"
 #include <math.h>
+#include "rules/suppression.h"
+#include "transforms/steps/tokens.h"
 
 enum { MAX_CONTEXT_BYTES = 160 };
 
@@ -24,6 +26,24 @@ static json_t *figure(bool is_known, double number)
                                                               : json_real(number);
 }
 
+/* Each lane's address in a typical request, from a multiple of 128 bytes on; "-" for a lane that is off. */
+static json_t *example_of(const struct ccl_request *request)
+{
+    GString *text = g_string_new("");
+    int64_t origin = INT64_MAX;
+
+    for (uint32_t lanes = request->lanes; lanes; lanes &= lanes - 1)
+        origin = MIN(origin, request->addresses[__builtin_ctz(lanes)]);
+    origin -= ccl_floor_mod(origin, CCL_N_BANKS * CCL_BANK_BYTES);
+    for (int lane = 0; lane < CCL_WARP_SIZE; lane++)
+        if (request->lanes >> lane & 1)
+            g_string_append_printf(text, "%" G_GUINT64_FORMAT " ",
+                                   (uint64_t)request->addresses[lane] - (uint64_t)origin);
+        else
+            g_string_append(text, "- ");
+    return ccl_json_take_text(g_strchomp(g_string_free(text, FALSE)));
+}
+
 static json_t *record_access(const struct ccl_inputs *inputs, const struct ccl_function *kernel,
                              const struct ccl_traffic *traffic)
 {
@@ -45,6 +65,8 @@ static json_t *record_access(const struct ccl_inputs *inputs, const struct ccl_f
                                  (double)traffic->stride.distance_bytes),
                           "active_lanes", figure(is_known, traffic->n_lanes), "requests",
                           figure(is_known, traffic->n_requests)));
+    json_object_set_new(record, "example",
+                        is_known && traffic->example.lanes ? example_of(&traffic->example) : json_null());
     return record;
 }
 
@@ -88,7 +110,7 @@ static void append_place(GString *text, const struct ccl_inputs *inputs, struct 
 static char *describe_block(const struct ccl_inputs *inputs, const struct ccl_kernel_facts *kernel)
 {
     static const char *const sources[] = {"from the launch at ", "from --block", "from the comment above it",
-                                          "from its __launch_bounds__"};
+                                          "from its __launch_bounds__", "from the configuration"};
     const struct ccl_shapes *shapes = &kernel->shapes;
     GString *text = g_string_new("");
 
@@ -146,6 +168,60 @@ static json_t *excerpt_of(struct ccl_span span)
     return parts;
 }
 
+/* The span's tokens, so that layout and comments make no difference. */
+static json_t *expression_of(struct ccl_span span)
+{
+    GString *text = g_string_new("");
+
+    for (struct ccl_tokens tokens = {.rest = span};
+         text->len < MAX_CONTEXT_BYTES && ccl_tokens_next(&tokens);) {
+        if (text->len && ccl_span_is_word(tokens.previous) && ccl_span_is_word(tokens.token))
+            g_string_append_c(text, ' ');
+        g_string_append_len(text, span.source->text + tokens.token.begin,
+                            MIN(tokens.token.end - tokens.token.begin, MAX_CONTEXT_BYTES));
+    }
+    return ccl_json_take_text(g_string_free(text, FALSE));
+}
+
+static int utf16_column(const struct ccl_source *source, unsigned offset)
+{
+    unsigned n_bytes = ccl_source_position(source, offset).column - 1;
+    g_autofree char *before = g_utf8_make_valid(source->text + offset - n_bytes, n_bytes);
+    int column = 1;
+
+    for (const char *c = before; *c; c = g_utf8_next_char(c))
+        column += 1 + (g_utf8_get_char(c) > G_MAXUINT16);
+    return column;
+}
+
+static json_t *start_finding(const struct ccl_inputs *inputs, const char *rule, enum ccl_severity severity,
+                             struct ccl_span span)
+{
+    json_t *record = ccl_record_locate(
+        inputs, span, json_pack("{ss ss}", "rule", rule, "severity", ccl_severity_name(severity)));
+    struct ccl_position end = ccl_source_position(span.source, span.end);
+
+    json_object_update_new(record,
+                           json_pack("{si si s[ii] so so}", "end_line", end.line, "end_column", end.column,
+                                     "utf16_columns", utf16_column(span.source, span.begin),
+                                     utf16_column(span.source, span.end), "expression", expression_of(span),
+                                     "excerpt", excerpt_of(span)));
+    return record;
+}
+
+/* The outermost, so that a lambda goes by the function that it stands in. */
+static const char *function_of(const struct ccl_finding *finding)
+{
+    const struct ccl_function *kernel = finding->kernel->behaviour->kernel, *function = kernel;
+
+    for (const struct ccl_call *call = finding->traffic ? finding->traffic->access->call : NULL; call;
+         call = call->caller)
+        if (ccl_span_contains(call->function->span, finding->span) &&
+            !ccl_span_contains(kernel->span, finding->span))
+            function = call->function;
+    return function->name;
+}
+
 static char *message_of(const struct ccl_finding *finding, const char *label, const char *assumption)
 {
     GString *text = g_string_new("");
@@ -168,9 +244,7 @@ json_t *ccl_record_finding(const struct ccl_inputs *inputs, const struct ccl_fin
     const char *assumption = traffic ? traffic->assumption : NULL;
     g_autofree char *label =
         traffic ? g_strdup_printf("%s of `%s`", finding->ops, traffic->access->array) : NULL;
-    json_t *record = ccl_record_locate(
-        inputs, finding->span,
-        json_pack("{ss ss}", "rule", finding->rule->name, "severity", ccl_severity_name(finding->severity)));
+    json_t *record = start_finding(inputs, finding->rule->name, finding->severity, finding->span);
 
     json_object_update_new(
         record, json_pack("{so so so so so so so so so so}", "kernel",
@@ -179,7 +253,19 @@ json_t *ccl_record_finding(const struct ccl_inputs *inputs, const struct ccl_fin
                           ccl_json_text(finding->summary), "label", ccl_json_text(label), "cause",
                           ccl_json_text(finding->cause), "assumption", ccl_json_text(assumption), "notes",
                           notes_of(inputs, finding), "help", ccl_json_text(finding->help), "picture",
-                          ccl_json_text(finding->picture), "excerpt", excerpt_of(finding->span)));
+                          ccl_json_text(finding->picture), "function", ccl_json_text(function_of(finding))));
+    return record;
+}
+
+json_t *ccl_record_unused(const struct ccl_inputs *inputs, struct ccl_span comment, const char *fault)
+{
+    const struct ccl_rule *rule = ccl_rule_find(CCL_UNUSED_SUPPRESSION);
+    json_t *record = start_finding(inputs, rule->name, rule->severity, comment);
+
+    json_object_update_new(record, json_pack("{ss so so sn sn sn s[] ss sn ss}", "kernel", "", "message",
+                                             ccl_json_text(fault), "summary", ccl_json_text(fault), "label",
+                                             "cause", "assumption", "notes", "help",
+                                             "remove the comment, or correct it", "picture", "function", ""));
     return record;
 }
 

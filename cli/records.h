@@ -7,6 +7,8 @@
 
 json_t *ccl_record_kernel(const struct ccl_inputs *inputs, const struct ccl_kernel_facts *kernel);
 json_t *ccl_record_finding(const struct ccl_inputs *inputs, const struct ccl_finding *finding);
+/* The finding for a suppression that is of no use. */
+json_t *ccl_record_unused(const struct ccl_inputs *inputs, struct ccl_span comment, const char *fault);
 json_t *ccl_record_skipped(const struct ccl_inputs *inputs, const struct ccl_skipped_kernel *skipped);
 
 /* Members of a kernel's record. */

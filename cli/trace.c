@@ -1,9 +1,9 @@
 /* The trace command: build a program, run it on the emulator, and report what its accesses cost. */
 #include "verifier/runtime/trace.h"
 #include "cli/commands.h"
-#include "cli/database.h"
 #include "cli/merge.h"
 #include "cli/output.h"
+#include "cli/project.h"
 #include "cli/trace_report.h"
 #include "cli/workers.h"
 #include "verifier/runtime/names.h"
@@ -11,6 +11,7 @@
 
 struct run {
     const struct ccl_options *options;
+    struct ccl_project *project;
     struct ccl_inputs *inputs;
     struct ccl_toolkit toolkit;
     struct ccl_flags *flags;
@@ -27,17 +28,15 @@ static void add_each(GStrvBuilder *words, const char *option, const GPtrArray *v
     }
 }
 
-/* One nvcc command builds all sources: it gets the compile database's flags for the first, then the user's.
+/* One nvcc command builds all sources: it gets the project's flags for the first, then the user's.
  */
 static char **gather_flags(struct run *run, GError **error)
 {
-    struct ccl_databases *databases = ccl_databases_new(run->options->database_folder, error);
     const struct ccl_file *first = run->inputs->files->pdata[0];
-    bool is_read = databases && ccl_databases_add_flags(databases, first->path, run->flags, error);
+    bool is_read = ccl_project_add_flags(run->project, first->path, run->flags, error);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autofree char *standard = g_strdup_printf("-std=c++%d", run->flags->standard);
 
-    g_clear_pointer(&databases, ccl_databases_free);
     add_each(words, "-I", run->flags->include_folders);
     add_each(words, "-isystem", run->flags->system_folders);
     add_each(words, "-include", run->flags->forced_includes);
@@ -74,8 +73,11 @@ static json_t *report_in_worker(void *data)
         const struct ccl_file *file = run->inputs->files->pdata[i];
 
         if (g_str_has_suffix(file->path, ".cu"))
-            ccl_trace_model_add(model, &(struct ccl_lint_task){run->options, run->inputs, &run->toolkit, file,
-                                                               run->flags, NULL});
+            ccl_trace_model_add(model, &(struct ccl_lint_task){.options = run->options,
+                                                               .inputs = run->inputs,
+                                                               .toolkit = &run->toolkit,
+                                                               .file = file,
+                                                               .flags = run->flags});
     }
     json_t *result = ccl_trace_report(model, run->outcome.results, run->options->kernels);
 
@@ -115,6 +117,7 @@ static json_t *make_report(struct run *run)
     }
     json_t *report = ccl_merge_results(files), *first = json_array_get(json_object_get(report, "files"), 0);
 
+    ccl_findings_select(run->options, records);
     json_object_update_existing(report, records);
     json_object_update_existing(first, records);
     if (json_array_size(json_object_get(report, "skipped")))
@@ -185,9 +188,17 @@ enum ccl_exit_status ccl_command_trace(const struct ccl_options *options, char *
         if (!g_file_test(*path, G_FILE_TEST_IS_REGULAR))
             return ccl_fail("%s: trace needs source files, and this is %s", *path,
                             g_file_test(*path, G_FILE_TEST_EXISTS) ? "not a file" : "missing");
-    ccl_scratch_guard();
+    if (options->new_baseline_path)
+        return ccl_fail("a baseline is written by linting, not by trace");
     g_autoptr(GError) error = NULL;
-    struct run run = {options, ccl_inputs_new(words), ccl_toolkit_find(), ccl_flags_new(), {0}, false};
+    g_autoptr(ccl_project) project = ccl_project_new(options, &error);
+    g_autofree char *first = g_canonicalize_filename(*words, NULL);
+    const struct ccl_options *own = project ? ccl_project_options(project, first, &error) : NULL;
+
+    if (!own)
+        return ccl_fail("%s", error->message);
+    ccl_scratch_guard();
+    struct run run = {own, project, ccl_inputs_new(words), ccl_toolkit_find(), ccl_flags_new(), {0}, false};
     enum ccl_exit_status status = !run.toolkit.nvcc
                                       ? ccl_fail("trace needs nvcc: put it on PATH, or set CUDA_HOME")
                                   : run_program(&run, words, &error) ? conclude(&run)

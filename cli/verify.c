@@ -1,6 +1,6 @@
 /* The verify command. The comparison runs in a worker, and its report comes back as JSON. */
 #include "cli/commands.h"
-#include "cli/database.h"
+#include "cli/project.h"
 #include "cli/verify_report.h"
 #include "cli/workers.h"
 #include "verifier/scratch/scratch.h"
@@ -9,19 +9,9 @@ enum { DEFAULT_ARCH = 80, MAX_SECONDS = 3600 };
 
 struct task {
     const struct ccl_options *options;
-    struct ccl_file files[2];
+    struct ccl_project *project;
+    struct ccl_file files[2]; /* both are built with the old one's flags */
 };
-
-/* Both versions are built with the old file's flags. */
-static bool gather_flags(const struct task *task, struct ccl_flags *flags, GError **error)
-{
-    struct ccl_databases *databases = ccl_databases_new(task->options->database_folder, error);
-    bool is_read = databases && ccl_databases_add_flags(databases, task->files[0].path, flags, error) &&
-                   ccl_flags_add(flags, task->options->compiler_flags, NULL, error);
-
-    g_clear_pointer(&databases, ccl_databases_free);
-    return is_read;
-}
 
 static GString *read_file(const struct ccl_file *file, GError **error)
 {
@@ -78,7 +68,8 @@ static json_t *verify_in_worker(void *data)
     struct ccl_flags *flags = ccl_flags_new();
     struct ccl_toolkit toolkit = ccl_toolkit_find();
     g_autoptr(GError) error = NULL;
-    bool has_flags = gather_flags(task, flags, &error);
+    bool has_flags = ccl_project_add_flags(task->project, task->files[0].path, flags, &error) &&
+                     ccl_flags_add(flags, options->compiler_flags, NULL, &error);
     struct ccl_verify_setup setup = {flags, &toolkit,
                                      options->arch ? options->arch
                                      : flags->arch ? flags->arch
@@ -100,11 +91,19 @@ enum ccl_exit_status ccl_command_verify(const struct ccl_options *options, char 
 {
     if (g_strv_length((char **)words) != 2)
         return ccl_fail("verify takes two files: the old version, then the new");
+    if (options->format > CCL_FORMAT_JSON)
+        return ccl_fail("verify reports as text, gcc or json");
     g_autofree char *old = g_canonicalize_filename(words[0], NULL),
                     *new = g_canonicalize_filename(words[1], NULL);
-    struct task task = {options, {{.path = old, .shown = words[0]}, {.path = new, .shown = words[1]}}};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ccl_project) project = ccl_project_new(options, &error);
+    struct task task = {project ? ccl_project_options(project, old, &error) : NULL,
+                        project,
+                        {{.path = old, .shown = words[0]}, {.path = new, .shown = words[1]}}};
     struct ccl_job job = {.label = words[1], .data = &task};
 
+    if (!task.options)
+        return ccl_fail("%s", error->message);
     ccl_scratch_guard();
     ccl_workers_run(&job, 1, verify_in_worker, 1, MAX_SECONDS);
     json_auto_t *report = job.result;

@@ -34,8 +34,7 @@ static void set_limit(int resource, rlim_t n_bytes)
     }
 }
 
-static void G_GNUC_NORETURN work(const struct worker *worker, ccl_job_function *function,
-                                 unsigned max_seconds)
+void ccl_worker_confine(unsigned max_seconds)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     set_limit(RLIMIT_STACK, STACK_BYTES);
@@ -44,6 +43,19 @@ static void G_GNUC_NORETURN work(const struct worker *worker, ccl_job_function *
     set_limit(RLIMIT_DATA, MAX_HEAP_BYTES);
 #endif
     alarm(max_seconds);
+}
+
+const char *ccl_worker_failure(int status)
+{
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM
+               ? "it took longer than the limit for one file"
+               : "the parser or the analysis crashed on it, or ran out of memory";
+}
+
+static void G_GNUC_NORETURN work(const struct worker *worker, ccl_job_function *function,
+                                 unsigned max_seconds)
+{
+    ccl_worker_confine(max_seconds);
     json_t *result = function(worker->job->data);
     FILE *output = fdopen(worker->output, "w");
     bool is_written = output && json_dumpf(result, output, JSON_COMPACT) == 0 && fclose(output) == 0;
@@ -78,9 +90,7 @@ static void collect(const struct worker *worker, int status)
         output ? json_loadb(g_mapped_file_get_contents(output), g_mapped_file_get_length(output), 0, NULL)
                : NULL;
     if (!job->result)
-        job->failure = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM
-                           ? "it took longer than the limit for one file"
-                           : "the parser or the analysis crashed on it, or ran out of memory";
+        job->failure = ccl_worker_failure(status);
     close(worker->output);
 }
 

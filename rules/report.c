@@ -12,16 +12,20 @@ struct ccl_span ccl_access_reported_span(const struct ccl_access *access, const 
     return span;
 }
 
-static bool is_suppressed(struct ccl_report *report, struct ccl_span span)
+GArray *ccl_report_suppressions(struct ccl_report *report, const struct ccl_source *source)
 {
-    if (!span.source)
-        return false;
-    struct ccl_suppressions *suppressions = g_hash_table_lookup(report->suppressions, span.source);
+    GArray *suppressions = g_hash_table_lookup(report->suppressions, source);
 
     if (!suppressions)
-        g_hash_table_insert(report->suppressions, (gpointer)span.source,
-                            suppressions = ccl_suppressions_new(span.source));
-    return ccl_suppressions_cover(suppressions, report->rule->name, ccl_span_position(span).line);
+        g_hash_table_insert(report->suppressions, (gpointer)source,
+                            suppressions = ccl_suppressions_new(source));
+    return suppressions;
+}
+
+static bool is_suppressed(struct ccl_report *report, struct ccl_span span)
+{
+    return span.source && ccl_suppressions_cover(ccl_report_suppressions(report, span.source),
+                                                 report->rule->name, ccl_span_position(span).line);
 }
 
 static char *place_of(const struct ccl_report *report, struct ccl_span span)
@@ -99,7 +103,7 @@ struct ccl_report *ccl_report_new(const struct ccl_analysis *analysis)
     report->arena = ccl_arena_new();
     report->findings = g_ptr_array_new();
     report->by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    report->suppressions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ccl_suppressions_free);
+    report->suppressions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (unsigned i = 0; i < analysis->kernels->len; i++)
         for (const struct ccl_rule *const *rule = ccl_rules; *rule; rule++)
             check_kernel(report, *rule, analysis->kernels->pdata[i]);

@@ -39,8 +39,15 @@ struct ccl_rule {
 
 /* NULL-terminated. */
 extern const struct ccl_rule *const ccl_rules[];
+const char *const *ccl_rule_names(void);
 const struct ccl_rule *ccl_rule_find(const char *name);
+extern const char *const ccl_severity_names[];
 const char *ccl_severity_name(enum ccl_severity severity);
+
+/* A finding's severity once "chosen" (rule's name -> severity, or NULL) is applied. A finding that is weaker
+ * than its rule's usual ones is never raised. */
+enum ccl_severity ccl_severity_as_chosen(GHashTable *chosen, const struct ccl_rule *rule,
+                                         enum ccl_severity severity);
 
 /* Run every rule. Suppressed findings are left out. */
 struct ccl_report *ccl_report_new(const struct ccl_analysis *analysis);

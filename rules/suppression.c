@@ -5,18 +5,9 @@
     "NO"                                                                                                     \
     "LINT"
 
-struct suppression {
-    unsigned first_line, last_line; /* 0 while a range has no end */
-    char *rules;                    /* patterns, with commas between */
-};
-
-struct ccl_suppressions {
-    GArray *list;
-};
-
 static void clear_suppression(gpointer suppression)
 {
-    g_free(((struct suppression *)suppression)->rules);
+    g_strfreev(((struct ccl_suppression *)suppression)->rules);
 }
 
 static bool is_in_comment(const struct ccl_source *source, const char *at, unsigned line)
@@ -28,77 +19,75 @@ static bool is_in_comment(const struct ccl_source *source, const char *at, unsig
 }
 
 /* A range that is never closed silences nothing, so that a slip cannot hide the rest of a file. */
-static void end_range(GArray *list, const char *rules, unsigned line)
+static void end_range(GArray *list, char *const *rules, unsigned line)
 {
     for (unsigned i = list->len; i-- > 0;) {
-        struct suppression *open = &g_array_index(list, struct suppression, i);
+        struct ccl_suppression *open = &g_array_index(list, struct ccl_suppression, i);
 
-        if (!open->last_line && (g_str_equal(open->rules, rules) || g_str_equal(rules, "*"))) {
+        if (!open->last_line && (g_strv_equal((const char *const *)open->rules, (const char *const *)rules) ||
+                                 !g_strcmp0(*rules, "*"))) {
             open->last_line = line;
             return;
         }
     }
 }
 
-static void read_marker(GArray *list, const char *rest, unsigned line)
+static void read_marker(GArray *list, const struct ccl_source *source, unsigned offset, unsigned line)
 {
+    const char *rest = source->text + offset + strlen(MARKER);
     size_t n_letters = strspn(rest, G_CSET_A_2_Z G_CSET_a_2_z);
     g_autofree char *kind = g_strndup(rest, n_letters);
-    g_autofree char *rules = rest[n_letters] == '('
-                                 ? g_strndup(rest + n_letters + 1, strcspn(rest + n_letters + 1, ")\r\n"))
-                                 : g_strdup("*");
+    const char *open = rest + n_letters, *close = open + (*open == '(' ? strcspn(open, ")\r\n") : 0);
+    g_autofree char *names = *open == '(' ? g_strndup(open + 1, close - open - 1) : g_strdup("*");
+    g_auto(GStrv) rules = g_strsplit(names, ",", -1);
     unsigned target = line + g_str_equal(kind, "NEXTLINE");
 
+    for (char **rule = rules; *rule; rule++)
+        g_strstrip(*rule);
     if (g_str_equal(kind, "END")) {
         end_range(list, rules, line);
     } else if (!*kind || target != line || g_str_equal(kind, "BEGIN")) {
-        struct suppression suppression = {target, g_str_equal(kind, "BEGIN") ? 0 : target,
-                                          g_steal_pointer(&rules)};
+        struct ccl_suppression suppression = {{source, offset, close - source->text + (*close == ')'), false},
+                                              target,
+                                              g_str_equal(kind, "BEGIN") ? 0 : target,
+                                              g_steal_pointer(&rules),
+                                              false};
 
         g_array_append_val(list, suppression);
     }
 }
 
-struct ccl_suppressions *ccl_suppressions_new(const struct ccl_source *source)
+GArray *ccl_suppressions_new(const struct ccl_source *source)
 {
-    struct ccl_suppressions *suppressions = g_new(struct ccl_suppressions, 1);
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(struct ccl_suppression));
 
-    suppressions->list = g_array_new(FALSE, FALSE, sizeof(struct suppression));
-    g_array_set_clear_func(suppressions->list, clear_suppression);
+    g_array_set_clear_func(list, clear_suppression);
     for (const char *at = source->text; (at = strstr(at, MARKER)); at++) {
         unsigned line = ccl_source_position(source, at - source->text).line;
 
         if (is_in_comment(source, at, line))
-            read_marker(suppressions->list, at + strlen(MARKER), line);
+            read_marker(list, source, at - source->text, line);
     }
-    return suppressions;
+    return list;
 }
 
-void ccl_suppressions_free(struct ccl_suppressions *suppressions)
+static bool names_rule(char *const *patterns, const char *rule)
 {
-    if (suppressions)
-        g_array_unref(suppressions->list);
-    g_free(suppressions);
+    while (*patterns && !g_pattern_match_simple(*patterns, rule))
+        patterns++;
+    return *patterns;
 }
 
-static bool names_rule(const char *rules, const char *rule)
+bool ccl_suppressions_cover(GArray *suppressions, const char *rule, unsigned line)
 {
-    g_auto(GStrv) patterns = g_strsplit(rules, ",", -1);
+    bool is_covered = false;
 
-    for (char **pattern = patterns; *pattern; pattern++)
-        if (g_pattern_match_simple(g_strstrip(*pattern), rule))
-            return true;
-    return false;
-}
-
-bool ccl_suppressions_cover(const struct ccl_suppressions *suppressions, const char *rule, unsigned line)
-{
-    for (unsigned i = 0; i < suppressions->list->len; i++) {
-        const struct suppression *suppression = &g_array_index(suppressions->list, struct suppression, i);
+    for (unsigned i = 0; i < suppressions->len; i++) {
+        struct ccl_suppression *suppression = &g_array_index(suppressions, struct ccl_suppression, i);
 
         if (suppression->first_line <= line && line <= suppression->last_line &&
             names_rule(suppression->rules, rule))
-            return true;
+            is_covered = suppression->is_used = true;
     }
-    return false;
+    return is_covered;
 }

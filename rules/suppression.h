@@ -1,11 +1,26 @@
 /* Comments that silence findings, spelled as for clang-tidy. */
 #ifndef CCL_RULES_SUPPRESSION_H
 #define CCL_RULES_SUPPRESSION_H
-#include "analyzer/model/source.h"
+#include "rules/rule.h"
 
-struct ccl_suppressions;
+#define CCL_UNUSED_SUPPRESSION "unused-suppression"
 
-struct ccl_suppressions *ccl_suppressions_new(const struct ccl_source *source);
-void ccl_suppressions_free(struct ccl_suppressions *suppressions);
-bool ccl_suppressions_cover(const struct ccl_suppressions *suppressions, const char *rule, unsigned line);
+struct ccl_suppression {
+    struct ccl_span span;           /* the marker and its list of rules */
+    unsigned first_line, last_line; /* 0 while a range has no end */
+    char **rules;                   /* patterns */
+    bool is_used;
+};
+
+/* The struct ccl_suppression of a file, in order. */
+GArray *ccl_suppressions_new(const struct ccl_source *source);
+/* Mark those that cover the line as used. */
+bool ccl_suppressions_cover(GArray *suppressions, const char *rule, unsigned line);
+
+/* report.c: the same list, as the report's findings have used it. */
+GArray *ccl_report_suppressions(struct ccl_report *report, const struct ccl_source *source);
+
+/* unused_suppression.c: why the comment is of no use in this analysis; NULL if it is, or may be in another
+ * build. The caller frees it. */
+char *ccl_suppression_fault(const struct ccl_suppression *suppression, const struct ccl_analysis *analysis);
 #endif

@@ -175,7 +175,7 @@ static bool search_launches(struct search *search, const struct ccl_kernel_facts
     struct ccl_hints comment = ccl_hints_new();
     bool is_found = false;
 
-    ccl_hints_read_comment(&comment, facts->behaviour->kernel, NULL);
+    ccl_hints_read_kernel(&comment, facts->options, facts->behaviour->kernel, NULL);
     for (unsigned i = 0; !is_found && i < MAX(facts->launches->len, 1); i++) {
         const struct ccl_launch *launch = facts->launches->len ? facts->launches->pdata[i] : NULL;
 
@@ -226,7 +226,7 @@ static bool find_wrong_constant(const struct ccl_behaviour *behaviour, struct cc
 bool ccl_misuse_find(const struct ccl_kernel_facts *facts, struct ccl_misuse *out)
 {
     enum ccl_block_source source = facts->shapes.source;
-    bool has_block = source == CCL_BLOCK_LAUNCH || source == CCL_BLOCK_OPTION || source == CCL_BLOCK_COMMENT;
+    bool has_block = source != CCL_BLOCK_BOUNDS && source != CCL_BLOCK_INFERRED;
 
     if (!facts->options || facts->behaviour->kernel->guess_group || ccl_barriers_are_plain(facts->behaviour))
         return false;

@@ -17,6 +17,7 @@ struct ccl_input {
     bool uses_cache, wants_outline, reports_all_headers;
     GHashTable *overlays;          /* absolute path -> GString, read in place of that header; may be NULL */
     char *const *reported_folders; /* absolute; headers elsewhere are followed but not reported on */
+    const GRegex *excluded;        /* nor are those whose absolute path matches this; may be NULL */
 };
 
 #define CCL_FRONTEND_ERROR g_quark_from_static_string("ccl-frontend")

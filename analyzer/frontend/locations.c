@@ -3,6 +3,8 @@
 
 static bool is_reported(const struct ccl_input *input, const char *path)
 {
+    if (input->excluded && g_regex_match(input->excluded, path, 0, NULL))
+        return false;
     for (char *const *folder = input->reported_folders; folder && *folder; folder++) {
         size_t length = strlen(*folder);
 

@@ -36,7 +36,7 @@ struct ccl_check *ccl_check_new(struct ccl_kernel *old_kernel, struct ccl_versio
     struct ccl_hints comment = ccl_hints_new();
     const int *block = old_kernel->version->setup->hints->block;
 
-    ccl_hints_read_comment(&comment, function, NULL);
+    ccl_hints_read_kernel(&comment, old_kernel->version->setup->hints, function, NULL);
     if (!check.pairings->len || options->has_unseen_launches)
         add_invented(&check, block[0] ? block : comment.block, options->has_unseen_launches);
     ccl_hints_clear(&comment);
