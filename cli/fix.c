@@ -185,8 +185,15 @@ char *ccl_fix_describe_gain(const json_t *fix)
 
     g_string_append_printf(text, "%s, verified on the %s", ccl_json_string(fix, "transform"),
                            g_str_equal(ccl_json_string(fix, "verified_on"), "gpu") ? "GPU" : "emulator");
-    if (ratio > 1)
+    if (ratio >= 1.05)
         g_string_append_printf(text, "; %.1f times fewer %s (emulated)", ratio, unit);
+    if (ccl_json_int(fix, "resident_warps_before") != ccl_json_int(fix, "resident_warps_after"))
+        g_string_append_printf(
+            text, "; resident warps %d -> %d (limit: %s)", ccl_json_int(fix, "resident_warps_before"),
+            ccl_json_int(fix, "resident_warps_after"), ccl_json_string(fix, "limiter_after"));
+    if (ccl_json_int(fix, "spill_bytes_before") != ccl_json_int(fix, "spill_bytes_after"))
+        g_string_append_printf(text, "; spills %d -> %d bytes", ccl_json_int(fix, "spill_bytes_before"),
+                               ccl_json_int(fix, "spill_bytes_after"));
     if (ccl_json_number(fix, "speedup"))
         g_string_append_printf(text, "; timed at %.2f times the speed", ccl_json_number(fix, "speedup"));
     else

@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/project.h"
 #include "cli/trace_report.h"
+#include "cli/trace_timing.h"
 #include "cli/workers.h"
 #include "verifier/runtime/names.h"
 #include "verifier/scratch/scratch.h"
@@ -167,6 +168,8 @@ static enum ccl_exit_status conclude(struct run *run)
     json_auto_t *report = make_report(run);
     enum ccl_exit_status status = ccl_output_report(run->options, report);
 
+    if (run->options->format == CCL_FORMAT_TEXT)
+        ccl_trace_print_timing(json_object_get(report, "kernels"), stdout);
     fflush(stdout);
     if (outcome->signal)
         ccl_fail("the program was ended by signal %d (%s)", outcome->signal, g_strsignal(outcome->signal));
