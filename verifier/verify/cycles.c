@@ -1,6 +1,7 @@
 /* Both versions in the timing model. The launch is the largest of which one block is cheap to emulate, and
  * the block in the middle of each grid stands for all. */
 #include "verifier/verify/timing.h"
+#include <inttypes.h>
 
 enum { FIRST_SIZE = 128, LAST_SIZE = 1 << 23, GROWTH = 4, MAX_GRID_THREADS = 1 << 22 };
 enum {
@@ -91,20 +92,24 @@ static uint64_t cycles_of(const struct ccl_check *check, const struct ccl_trial 
     return n_cycles;
 }
 
-/* Spills are made by ptxas, so the model does not see them, and would favour the version that has them. */
+/* Spills are made by ptxas, so the model does not see them, and would favour the version that has them.
+ * Beside a bundle's times the figures are noted, so that the two can be compared. */
 void ccl_check_cycles(struct ccl_check *check)
 {
     struct ccl_verdict *verdict = check->verdict;
+    bool is_for_bundle = check->options->bundle || check->options->gpu_results;
 
-    if (!check->options->models_cycles || !ccl_check_is_open(check) || !check->passed->len ||
-        check->unsupported || verdict->old_resources.spilled_bytes || verdict->new_resources.spilled_bytes)
+    if (!(check->options->models_cycles || is_for_bundle) || !ccl_check_is_open(check) ||
+        !check->passed->len || check->unsupported || verdict->old_resources.spilled_bytes ||
+        verdict->new_resources.spilled_bytes)
         return;
     struct ccl_trial *trial = largest_trial(ccl_timing_pattern(check));
 
     verdict->new_cycles = trial ? cycles_of(check, trial, CCL_NEW) : 0;
     verdict->old_cycles = verdict->new_cycles ? cycles_of(check, trial, CCL_OLD) : 0;
-    g_debug("%s with %s: %" G_GUINT64_FORMAT " and %" G_GUINT64_FORMAT " modelled cycles",
-            verdict->instantiation, trial ? trial->description->str : "no launch", verdict->old_cycles,
-            verdict->new_cycles);
+    if (verdict->old_cycles && is_for_bundle && !check->options->models_cycles)
+        ccl_verdict_note(verdict,
+                         "modelled, not measured: %" PRIu64 " cycles before, %" PRIu64 " after, with %s",
+                         verdict->old_cycles, verdict->new_cycles, trial->description->str);
     ccl_trial_free(trial);
 }

@@ -5,6 +5,8 @@
 
 enum { MARGIN_BYTES = 64 << 10, MAX_GUESSED_BYTES = 256 << 20 };
 
+#define CAP_VARIABLE "CCL_GPU_MAX_LAUNCHES"
+
 struct batch {
     GArray *cases;
     GPtrArray *names;
@@ -64,21 +66,34 @@ static void add_case(struct batch *batch, struct ccl_trial *trial, bool is_timed
     g_array_append_val(batch->cases, gpu_case);
 }
 
+/* The user may cap the launches that a GPU repeats after the emulator. They are then drawn evenly. */
+static void add_comparisons(struct batch *batch, const struct ccl_check *check, unsigned max_launches)
+{
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+
+    for (unsigned i = 0; i < check->passed->len; i++) {
+        struct ccl_trial *trial = check->passed->pdata[i];
+
+        if (!trial->recipe.has_special_values && !ccl_recipe_is_unusual(&trial->recipe) &&
+            trial->n_new_launches == 1)
+            g_ptr_array_add(trials, trial);
+    }
+    unsigned n_cases = check->unsupported ? trials->len : MIN(trials->len, max_launches);
+
+    for (unsigned i = 0; i < n_cases; i++)
+        add_case(batch, trials->pdata[i * trials->len / n_cases], false);
+}
+
 /* A GPU compares bits, which neither a reordered sum nor the payload of a NaN keeps. */
-static void add_cases(struct batch *batch, struct ccl_check *check)
+static void add_cases(struct batch *batch, struct ccl_check *check, unsigned max_launches)
 {
     bool is_exact = !check->options->allows_rounding;
 
     for (unsigned i = 0; i < check->passed->len; i++)
         is_exact &= !((const struct ccl_trial *)check->passed->pdata[i])->is_rounded &&
                     !((const struct ccl_trial *)check->passed->pdata[i])->has_real_atomics;
-    for (unsigned i = 0; i < check->passed->len && (is_exact || check->unsupported); i++) {
-        struct ccl_trial *trial = check->passed->pdata[i];
-
-        if (!trial->recipe.has_special_values && !ccl_recipe_is_unusual(&trial->recipe) &&
-            trial->n_new_launches == 1)
-            add_case(batch, trial, false);
-    }
+    if (is_exact || check->unsupported)
+        add_comparisons(batch, check, max_launches);
     if (!is_exact && !check->unsupported)
         ccl_verdict_note(check->verdict,
                          "a GPU can only time it, as its results depend on the order of operations");
@@ -148,19 +163,32 @@ static bool run_here(struct ccl_check *check, const GArray *cases, GError **erro
     return is_done;
 }
 
+static bool read_cap(guint64 *max_launches, GError **error)
+{
+    const char *text = g_getenv(CAP_VARIABLE);
+
+    if (!text || g_ascii_string_to_unsigned(text, 10, 1, UINT_MAX, max_launches, NULL))
+        return true;
+    g_set_error(error, CCL_VERIFY_ERROR, 0, CAP_VARIABLE " must be a whole number of at least 1");
+    return false;
+}
+
 bool ccl_check_on_gpu(struct ccl_check *check, bool has_local_gpu, GError **error)
 {
     const struct ccl_verify_options *options = check->options;
+    guint64 max_launches = UINT_MAX;
 
     if (!ccl_check_is_open(check) || !check->passed->len ||
         !(has_local_gpu || options->bundle || options->gpu_results))
         return true;
+    if (!read_cap(&max_launches, error))
+        return false;
     g_autoptr(GArray) cases = g_array_new(FALSE, FALSE, sizeof(struct ccl_gpu_case));
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     struct batch batch = {cases, names, NULL};
     bool is_done = true;
 
-    add_cases(&batch, check);
+    add_cases(&batch, check, (unsigned)max_launches);
     for (unsigned i = 0; options->bundle && is_done && i < cases->len; i++)
         is_done = ccl_gpu_bundle_add(options->bundle, &g_array_index(cases, struct ccl_gpu_case, i), error);
     if (is_done && cases->len && (options->gpu_results || has_local_gpu))

@@ -1,4 +1,4 @@
-foreach(name faults instructions parser runs)
+foreach(name faults instructions parser runs timing)
     ccl_add_test(test_emulator_${name} SOURCES test_${name}.c harness.c LIBRARIES ccl_emulator)
 endforeach()
 ccl_add_test(test_emulator_pairs SOURCES test_pairs.c harness.c LIBRARIES ccl_emulator NEEDS_TOOLKIT)

@@ -78,6 +78,22 @@ static void expect_accesses(const json_t *kernels)
     }
 }
 
+/* Each of the kernel's launches is one block, whose loads wait for memory at least once. */
+static void expect_timing(const json_t *kernel)
+{
+    const json_t *model = json_object_get(kernel, "timing_model"), *outcome;
+    const char *scheduler;
+
+    assert_true(json_equal(json_object_get(model, "launches"), json_object_get(kernel, "launches")));
+    assert_in_range(json_integer_value(json_object_get(model, "registers")), 4, 32);
+    assert_int_equal(json_object_size(json_object_get(model, "schedulers")), 2);
+    json_object_foreach(json_object_get(model, "schedulers"), scheduler, outcome)
+    {
+        assert_in_range(json_integer_value(json_object_get(outcome, "cycles")), 600, 3000);
+        assert_true(json_real_value(json_object_get(outcome, "loads_in_flight")) > 0.5);
+    }
+}
+
 static void costs_are_reported_in_the_users_terms(void **state G_GNUC_UNUSED)
 {
     struct run run = trace("costs.cu --arg 16 --format json --ignore constant-serialization");
@@ -87,6 +103,7 @@ static void costs_are_reported_in_the_users_terms(void **state G_GNUC_UNUSED)
     assert_int_equal(run.status, 1);
     assert_true(json_is_integer(json_object_get(json_object_get(report, "program"), "exit_status")));
     expect_accesses(json_object_get(report, "kernels"));
+    expect_timing(json_array_get(json_object_get(report, "kernels"), 0));
     add_rows(rows, json_object_get(report, "kernels"), "name instantiation launches");
     add_rows(rows, json_object_get(report, "skipped"), "name reason");
     add_rows(rows, json_object_get(report, "findings"), "line rule kernel");
