@@ -2,6 +2,7 @@
 #include <math.h>
 #include <unistd.h>
 #include "cli/fix.h"
+#include "cli/selection.h"
 #include "transforms/search.h"
 #include "verifier/gpu/local.h"
 
@@ -43,7 +44,9 @@ static json_t *record_fix(const struct ccl_lint_task *task, const struct ccl_fix
     bool is_made = fix->status == CCL_FIX_MADE;
     g_autofree char *file = ccl_inputs_show(task->inputs, fix->path);
     g_autoptr(GString) diff =
-        is_made && task->options->wants_diff ? ccl_patch_describe(file, fix->before, fix->after, NULL) : NULL;
+        is_made && (task->options->wants_diff || task->options->format == CCL_FORMAT_HTML)
+            ? ccl_patch_describe(file, fix->before, fix->after, NULL)
+            : NULL;
     json_t *notes = json_array();
 
     for (unsigned i = 0; i < fix->notes->len; i++)
@@ -104,24 +107,31 @@ static bool can_time(const struct ccl_options *options)
            (options->backend != CCL_BACKEND_EMULATOR && ccl_gpu_is_present(NULL));
 }
 
-static GPtrArray *find_fixes(const struct ccl_lint_task *task, const GString *text, bool has_findings,
+static GPtrArray *find_fixes(const struct ccl_lint_task *task, const GString *text, json_t *result,
                              GError **error)
 {
     const struct ccl_options *options = task->options;
     struct ccl_gpu_results *results =
         options->gpu_results ? ccl_gpu_results_read(options->gpu_results, error) : NULL;
     g_auto(GStrv) sources = ccl_databases_sources(task->databases, task->file->path);
+    g_auto(GStrv) accepted = ccl_findings_accepted_kernels(result);
+    bool has_findings = json_array_size(json_object_get(result, "findings")) ||
+                        json_array_size(json_object_get(result, "hidden"));
     struct ccl_fix_job job = {
         .input = ccl_lint_input(task, text),
         .hints = &options->hints,
         .kernels = (const char *const *)options->kernels,
         .transforms = (const char *const *)options->transforms,
         .hidden_rules = options->hidden_rules,
+        .severities = options->severities,
+        .accepted_kernels = (const char *const *)accepted,
         .permissions = {options->allows_unsafe_fixes, options->assumes_no_alias, (const char *const *)sources,
                         task->flags->macros, options->tuning, options->transforms != NULL, can_time(options),
                         0},
         .verification = {.backend = options->backend, .bundle = options->bundle, .gpu_results = results},
-        .show_progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+        .show_progress = task->show_progress     ? task->show_progress
+                         : isatty(STDERR_FILENO) ? show_progress
+                                                 : NULL,
     };
 
     job.permissions.arch = job.input.arch;
@@ -129,7 +139,7 @@ static GPtrArray *find_fixes(const struct ccl_lint_task *task, const GString *te
                            ? ccl_fixes_find(&job, error)
                            : NULL;
 
-    if (job.show_progress)
+    if (job.show_progress == show_progress)
         fputs("\r\033[K", stderr);
     g_clear_pointer(&results, ccl_gpu_results_free);
     return fixes;
@@ -144,7 +154,7 @@ json_t *ccl_fix_file(void *data)
         text ? ccl_lint_text(task, text) : json_pack("{so}", "error", ccl_json_text(error->message));
     g_autoptr(GPtrArray) fixes =
         task->options->severity < CCL_ERROR && json_array_size(json_object_get(result, "kernels"))
-            ? find_fixes(task, text, json_array_size(json_object_get(result, "findings")), &error)
+            ? find_fixes(task, text, result, &error)
             : NULL;
 
     if (fixes)

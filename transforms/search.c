@@ -159,6 +159,8 @@ static void fix_kernel(struct search *search)
     const struct ccl_fix_job *job = search->job;
     unsigned n_before = search->fixes->len;
 
+    if (job->accepted_kernels && !job->kernels && g_strv_contains(job->accepted_kernels, search->key.name))
+        return;
     search->applied = 0;
     for (int n = 0; n < MAX_REWRITES_PER_KERNEL; n++)
         if (!take_step(search, ccl_agenda_cures(job, search->draft, search->key, !n), !n))

@@ -7,9 +7,11 @@
 struct ccl_fix_job {
     struct ccl_input input;
     const struct ccl_hints *hints;
-    const char *const *kernels;    /* NULL for all */
-    const char *const *transforms; /* to apply whatever the cost model says; NULL to choose */
-    GHashTable *hidden_rules;      /* names */
+    const char *const *kernels;          /* NULL for all */
+    const char *const *transforms;       /* to apply whatever the cost model says; NULL to choose */
+    GHashTable *hidden_rules;            /* names */
+    GHashTable *severities;              /* as for ccl_severity_as_chosen */
+    const char *const *accepted_kernels; /* left alone, as the baseline has their warnings; or NULL */
     struct ccl_permissions permissions;
     struct ccl_verify_options verification; /* only the back end and the bundle count */
     void (*show_progress)(const char *kernel, const char *transform);

@@ -196,9 +196,8 @@ static void test_suite_and_results(G_GNUC_UNUSED void **state)
     write_text("suite/results/baselines", "copy 128 1 0\n");
     g_autofree char *report = run_suite("", 0);
 
-    assert_matches(
-        report,
-        "*emulated and on a GPU\n*a speedup of*of copy*\npair * good * 0% *\npair * restrict * 1.00 *");
+    assert_matches(report, "*emulated and on a GPU\n*a speedup of*of copy*\npair * good * 0% *\npair * "
+                           "restrict * 1.00 * 1.00 *timing model ranks*");
     g_autoptr(outcome) other =
         LINT("verify", "pair/good.cu", "pair/good.cu", "--gpu-results", "suite/results/results.json");
 
@@ -253,8 +252,37 @@ static void test_table_against_goals(G_GNUC_UNUSED void **state)
                                             "versions/gemv/fixed/report", "versions/transpose/fixed/report"),
                                        0);
 
-    assert_matches(
-        table, "*\ngemv * 4.00 * 87% * 75%  90% of cuBLAS: missed\ntranspose * 87% * -  85% of copy: met\n");
+    assert_matches(table, "*\ngemv * 4.00 * 87% * 75% * -  90% of cuBLAS: missed\ntranspose * 87% * - * -  "
+                          "85% of copy: met\n\n* 0 of 0 *");
+}
+
+/* Of the 10 pairs among these and the original, `a` and `b` take one time. The model has `c` ahead of both
+ * and of the original, wrongly, and cannot tell `d` from the original. */
+static void test_table_against_model(G_GNUC_UNUSED void **state)
+{
+    static const struct {
+        const char *path;
+        int ms, n_cycles;
+    } versions[] = {{"v/fft/a/report", 100, 500},
+                    {"v/fft/b/report", 101, 600},
+                    {"v/fft/c/report", 400, 400},
+                    {"v/fft/d/report", 800, 1000}};
+    static const char script[] = CCL_SOURCE_DIR "/scripts/gpu-suite.awk";
+
+    for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {
+        g_autofree char *report = g_strdup_printf(
+            "new.cu:1:1: same: `k`: fine\n  on the GPU: 200 ms before, %d ms after, a speedup of 1\n"
+            "  note: modelled, not measured: 1000 cycles before, %d after, with grid 1\n"
+            "  note: the timed launch spans 1000 bytes, with grid 1\n",
+            versions[i].ms, versions[i].n_cycles);
+
+        write_text(versions[i].path, report);
+    }
+    g_autofree char *table = output_of(LIST("env", "BASELINES=absent", "awk", "-f", script, versions[0].path,
+                                            versions[1].path, versions[2].path, versions[3].path),
+                                       0);
+
+    assert_matches(table, "*\nfft * c * 0.50 * 2.50 *ranks 5 of 9 pairs *, and 3 the other way round.\n");
 }
 
 /* The signal comes while nvcc is at work. */
@@ -283,6 +311,7 @@ int main(void)
     add_function(tests, test_suite_and_results);
     add_function(tests, test_baselines);
     add_function(tests, test_table_against_goals);
+    add_function(tests, test_table_against_model);
     add_function(tests, test_no_scratch_after_a_signal);
     return run_in_scratch_folders(tests);
 }
