@@ -39,8 +39,8 @@ struct ccl_timing {
 /* Stable names, such as "earliest-load-first". */
 const char *ccl_scheduler_name(enum ccl_scheduler scheduler);
 
-static inline double ccl_timing_loads_in_flight(struct ccl_timing_outcome outcome)
+static inline double ccl_timing_loads_in_flight(struct ccl_timing_outcome replay)
 {
-    return outcome.n_cycles ? (double)outcome.n_load_cycles / (double)outcome.n_cycles : 0;
+    return replay.n_cycles ? (double)replay.n_load_cycles / (double)replay.n_cycles : 0;
 }
 #endif
