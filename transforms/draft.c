@@ -18,6 +18,8 @@ struct ccl_draft *ccl_draft_new(const struct ccl_fix_job *job, const struct ccl_
     struct ccl_input input = job->input;
 
     draft->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_text);
+    if (input.overlays)
+        g_hash_table_foreach(input.overlays, copy_text, draft->texts);
     copy_text((gpointer)input.path, &(GString){(char *)input.text, input.n_bytes, 0}, draft->texts);
     if (previous)
         g_hash_table_foreach(previous->texts, copy_text, draft->texts);
@@ -92,7 +94,8 @@ GPtrArray *ccl_draft_findings(const struct ccl_draft *draft, const struct ccl_fi
     for (unsigned i = 0; kernel && i < draft->report->findings->len; i++) {
         const struct ccl_finding *finding = draft->report->findings->pdata[i];
 
-        if (finding->severity >= severity && !g_hash_table_contains(job->hidden_rules, finding->rule->name) &&
+        if (ccl_severity_as_chosen(job->severities, finding->rule, finding->severity) >= severity &&
+            !g_hash_table_contains(job->hidden_rules, finding->rule->name) &&
             ccl_kernel_is_at(finding->kernel->behaviour->kernel, kernel->name_span))
             g_ptr_array_add(findings, (gpointer)finding);
     }
