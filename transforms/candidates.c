@@ -155,8 +155,8 @@ static char *objection_to(const struct search *search, struct ccl_candidate *can
     g_autoptr(GPtrArray) after = ccl_agenda_faults(job, candidate->draft, search->key);
     const struct ccl_finding *worse = job->transforms ? NULL : first_new(before, after);
 
-    /* Where findings are not what a rewrite is for, a note must not choose among its forms. */
-    candidate->n_warnings = job->transforms && traits & CCL_NEEDS_NO_FAULT ? 0 : after->len;
+    /* A note must not overrule a rewrite's own choice of form. */
+    candidate->n_warnings = job->transforms && traits & CCL_PICKS_ITS_FORM ? 0 : after->len;
     candidate->halves_sectors = before->len && halves_sectors(before, after);
     if (worse)
         return g_strdup_printf("it would only move the waste to the %s of `%s`",

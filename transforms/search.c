@@ -42,21 +42,34 @@ static bool are_rivals(const struct ccl_candidate *a, const struct ccl_candidate
            a->transform->overhead == b->transform->overhead && a->n_warnings == b->n_warnings;
 }
 
-/* With times, and for a bundle, all are run. Without, only the rivals of the first that passes. */
-static bool could_beat(const struct search *search, const struct ccl_candidate *candidate, struct choice best)
+static bool is_well_under(uint64_t n_cycles, uint64_t n_other_cycles)
 {
-    return !best.fix || best.fix->speedup || search->job->verification.bundle ||
-           (best.fix->cycles_after && are_rivals(candidate, best.candidate));
+    return n_cycles && (double)n_cycles < MODEL_MARGIN * (double)n_other_cycles;
 }
 
-/* The model is rough, so it overturns the simpler form only by a margin. */
+/* Each rival costs a verification. The simplest cure has none if the model agrees that it helps. */
+static bool invites_rivals(struct choice best)
+{
+    const struct ccl_transform *transform = best.candidate->transform;
+
+    return best.fix->cycles_after && !(transform->traits & CCL_PICKS_ITS_FORM) &&
+           (transform->overhead == CCL_NEEDS_TIMING ||
+            !is_well_under(best.fix->cycles_after, best.fix->cycles_before));
+}
+
+/* Without times, only its rivals can beat the first that passes. */
+static bool could_beat(const struct ccl_candidate *candidate, struct choice best)
+{
+    return !best.fix || best.fix->speedup || (invites_rivals(best) && are_rivals(candidate, best.candidate));
+}
+
+/* The model is rough, so it overturns the simpler form only by a margin, and on the same launch. */
 static bool beats(struct choice other, struct choice best)
 {
     if (!best.fix || best.fix->speedup || other.fix->speedup)
         return !best.fix || other.fix->speedup > best.fix->speedup;
-    return are_rivals(other.candidate, best.candidate) && other.fix->cycles_after &&
-           other.fix->cycles_before == best.fix->cycles_before &&
-           (double)other.fix->cycles_after < MODEL_MARGIN * (double)best.fix->cycles_after;
+    return could_beat(other.candidate, best) && other.fix->cycles_before == best.fix->cycles_before &&
+           is_well_under(other.fix->cycles_after, best.fix->cycles_after);
 }
 
 static struct choice choose(const struct search *search, const struct ccl_appraiser *appraiser,
@@ -66,7 +79,8 @@ static struct choice choose(const struct search *search, const struct ccl_apprai
 
     for (unsigned i = 0; !*search->error && i < candidates->list->len; i++) {
         struct ccl_candidate *candidate = &g_array_index(candidates->list, struct ccl_candidate, i);
-        struct ccl_fix *fix = could_beat(search, candidate, best) && !is_needless(appraiser, candidate)
+        struct ccl_fix *fix = (search->job->verification.bundle || could_beat(candidate, best)) &&
+                                      !is_needless(appraiser, candidate)
                                   ? ccl_appraise(appraiser, candidate, search->error)
                                   : NULL;
 

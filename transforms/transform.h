@@ -8,10 +8,11 @@
 enum ccl_overhead { CCL_ADDS_NOTHING, CCL_ADDS_ARITHMETIC, CCL_ADDS_BARRIERS, CCL_NEEDS_TIMING };
 
 enum ccl_trait {
-    CCL_COULD_REPEAT = 1,   /* on its own result, so even when asked for it has to lessen the waste */
-    CCL_NEEDS_NO_FAULT = 2, /* when asked for, it also takes a kernel with no finding */
-    CCL_HAS_LIBRARY = 4,    /* the helpers that it puts above the kernel are tested apart */
-    CCL_CURES_SPILLS = 8,   /* with a GPU to time it, it is tried on kernels that spill */
+    CCL_COULD_REPEAT = 1,    /* on its own result, so even when asked for it has to lessen the waste */
+    CCL_NEEDS_NO_FAULT = 2,  /* when asked for, it also takes a kernel with no finding */
+    CCL_HAS_LIBRARY = 4,     /* the helpers that it puts above the kernel are tested apart */
+    CCL_CURES_SPILLS = 8,    /* with a GPU to time it, it is tried on kernels that spill */
+    CCL_PICKS_ITS_FORM = 16, /* by its own rule, which only a GPU's times overturn */
 };
 
 struct ccl_transform {

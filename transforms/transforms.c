@@ -1,5 +1,6 @@
 #include "transforms/transform.h"
 
+#define LOADERS (CCL_NEEDS_NO_FAULT | CCL_HAS_LIBRARY | CCL_PICKS_ITS_FORM)
 #define OCCUPANCY "shared-memory-occupancy"
 #define SERIALIZED "serialized-loads"
 
@@ -19,12 +20,9 @@ const struct ccl_transform ccl_transforms[] = {
     {"stage-shared", ccl_plan_stage_transpose, CCL_ADDS_BARRIERS, 0, NULL},
     {"stage-shared", ccl_plan_stage_records, CCL_ADDS_BARRIERS, 0, NULL},
     {"warp-per-row", ccl_plan_warp_per_row, CCL_ADDS_NOTHING, 0, NULL},
-    {"warp-specialize", ccl_plan_loaders_in_ring, CCL_ADDS_BARRIERS, CCL_NEEDS_NO_FAULT | CCL_HAS_LIBRARY,
-     NULL},
-    {"warp-specialize", ccl_plan_loaders_in_two_teams, CCL_ADDS_BARRIERS,
-     CCL_NEEDS_NO_FAULT | CCL_HAS_LIBRARY, NULL},
-    {"warp-specialize", ccl_plan_loaders_with_one_buffer, CCL_ADDS_BARRIERS,
-     CCL_NEEDS_NO_FAULT | CCL_HAS_LIBRARY, NULL},
+    {"warp-specialize", ccl_plan_loaders_in_ring, CCL_ADDS_BARRIERS, LOADERS, NULL},
+    {"warp-specialize", ccl_plan_loaders_in_two_teams, CCL_ADDS_BARRIERS, LOADERS, NULL},
+    {"warp-specialize", ccl_plan_loaders_with_one_buffer, CCL_ADDS_BARRIERS, LOADERS, NULL},
     {"multiplex-shared", ccl_plan_overlay_shared, CCL_NEEDS_TIMING, CCL_NEEDS_NO_FAULT, OCCUPANCY},
     {"multiplex-shared", ccl_plan_fuse_blocks, CCL_NEEDS_TIMING, CCL_NEEDS_NO_FAULT, OCCUPANCY},
     {"multiplex-shared", ccl_plan_fuse_blocks_in_pipeline, CCL_NEEDS_TIMING, CCL_NEEDS_NO_FAULT, OCCUPANCY},
