@@ -2,6 +2,8 @@
 #include "analyzer/barriers/misuse.h"
 #include "analyzer/barriers/survey.h"
 
+enum { BASE_REGISTERS = 24, REGISTER_BYTES = 4, MAX_REGISTERS = 255 };
+
 static bool add_variable(ccl_value value, void *variables)
 {
     if (value->op == CCL_VALUE_SYMBOL && value->space == CCL_SPACE_SHARED && value->owner &&
@@ -74,4 +76,24 @@ struct ccl_occupancy ccl_demand_occupancy(struct ccl_demand demand, int n_regist
     return ccl_occupancy_measure(demand.arch,
                                  (struct ccl_block_needs){demand.n_threads, n_registers, shared_bytes},
                                  demand.n_barriers);
+}
+
+/* A thread's own arrays are nearly always kept in registers. */
+static int64_t local_array_bytes(const struct ccl_stmt *stmt)
+{
+    if (!stmt)
+        return 0;
+    const struct ccl_variable *variable = stmt->variable;
+    int64_t n_bytes = local_array_bytes(stmt->body) + local_array_bytes(stmt->otherwise);
+
+    for (unsigned i = 0; i < stmt->n_children; i++)
+        n_bytes += local_array_bytes(stmt->children[i]);
+    return variable && variable->space == CCL_SPACE_LOCAL && variable->type->kind == CCL_TYPE_ARRAY
+               ? variable->type->size_bytes
+               : n_bytes;
+}
+
+int ccl_kernel_guess_registers(const struct ccl_function *kernel)
+{
+    return (int)MIN(BASE_REGISTERS + local_array_bytes(kernel->body) / REGISTER_BYTES, MAX_REGISTERS);
 }

@@ -14,6 +14,9 @@ struct ccl_demand {
 struct ccl_demand ccl_demand_of(const struct ccl_kernel_facts *facts);
 struct ccl_occupancy ccl_demand_occupancy(struct ccl_demand demand, int n_registers);
 
+/* A low estimate, which only keeps us from promising warps that the registers could not hold. */
+int ccl_kernel_guess_registers(const struct ccl_function *kernel);
+
 /* Add each shared variable that an address may point into, unless it is there already. */
 void ccl_shared_variables_add(ccl_value address, GPtrArray *variables);
 
