@@ -77,7 +77,7 @@ static void draw_use(GString *svg, const struct ccl_request *request, int64_t un
 }
 
 static void draw_units(GString *svg, const struct ccl_request *request, int unit_bytes, int n_bytes,
-                       const char *noun)
+                       const char *noun, bool is_ideal)
 {
     int64_t units[CCL_WARP_SIZE], elements[CCL_WARP_SIZE];
     int n_units = list_units(request, unit_bytes, units),
@@ -89,8 +89,8 @@ static void draw_units(GString *svg, const struct ccl_request *request, int unit
         double x = LEFT + i * pitch + 1,
                width = pitch - (i + 1 < n_units && units[i + 1] > units[i] + 1 ? 6 : 2);
 
-        ccl_html_add(svg, "<rect class=wasted x=%.1f y=%d width=%.1f height=%d />", x, TARGET_TOP, width,
-                     TARGET_HEIGHT);
+        ccl_html_add(svg, "<rect class=%s x=%.1f y=%d width=%.1f height=%d />", is_ideal ? "lane" : "wasted",
+                     x, TARGET_TOP, width, TARGET_HEIGHT);
         draw_use(svg, request, units[i], unit_bytes, n_bytes, x, width);
     }
     ccl_html_add(svg, "<text class=name x=%d y=%d>In this request, %s: %d. Bytes used: %d of %d.</text>",
@@ -133,9 +133,10 @@ static void draw(GString *svg, const json_t *access)
     if (json_object_get(access, "wavefronts"))
         draw_banks(svg, &request, n_bytes);
     else if (json_object_get(access, "sectors"))
-        draw_units(svg, &request, CCL_SECTOR_BYTES, n_bytes, "sectors");
+        draw_units(svg, &request, CCL_SECTOR_BYTES, n_bytes, "sectors",
+                   ccl_json_number(access, "sectors") <= ccl_json_number(access, "ideal_sectors"));
     else
-        draw_units(svg, &request, n_bytes, n_bytes, "addresses");
+        draw_units(svg, &request, n_bytes, n_bytes, "addresses", true);
 }
 
 void ccl_html_add_drawing(struct ccl_page *page, const json_t *access)

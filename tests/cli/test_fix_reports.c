@@ -1,0 +1,75 @@
+/* Fixes in SARIF and HTML, and under a baseline or a configuration. */
+#include "tests/support/linter.h"
+
+#define TILE(name)                                                                                           \
+    "static __global__ void " name "(int *a) {\n"                                                            \
+    "    __shared__ int tile[32][32]; // </script>\n"                                                        \
+    "    tile[threadIdx.x][0] = 1;\n"                                                                        \
+    "    a[threadIdx.x] = tile[threadIdx.x][0];\n"                                                           \
+    "}\n"                                                                                                    \
+    "void run_" name "(int *a) { " name "<<<1, 32>>>(a); }\n"
+
+#define EMULATED(...) LINT("--verify=emulator", __VA_ARGS__)
+
+static void sarif_offers_the_fix_once_for_a_kernel(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", TILE("flip"));
+    g_autoptr(outcome) run = EMULATED("--diff", "--format=sarif", "k.cu");
+    const json_t *replacement =
+        json_at(run->report, "runs/0/results/0/fixes/0/artifactChanges/0/replacements/0");
+
+    assert_status(run, 1);
+    assert_int_equal(int_at(replacement, "deletedRegion/startLine"), 2);
+    assert_int_equal(int_at(replacement, "deletedRegion/endLine"), 3);
+    assert_string_equal(string_at(replacement, "insertedContent/text"),
+                        "    __shared__ int tile[32][32 + 1]; // </script>\n");
+    assert_non_null(json_at(run->report, "runs/0/results/1"));
+    assert_null(json_at(run->report, "runs/0/results/1/fixes"));
+}
+
+static void html_shows_an_applied_fix(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", TILE("flip"));
+    g_autoptr(outcome) run = EMULATED("--fix", "--format=html", "k.cu");
+
+    assert_status(run, 0);
+    assert_matches(run->out,
+                   "*>applied<*Before*After*wavefronts "
+                   "(emulated)*class=removed>-*[32][32];*class=added>+*[32][32 + 1]; // &lt;/script&gt;*");
+}
+
+static void an_accepted_kernel_is_left_alone(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", TILE("old"));
+    g_autoptr(outcome) written = LINT("--write-baseline=base.json", "k.cu");
+
+    write_text("k.cu", TILE("old") TILE("added"));
+    g_autoptr(outcome) run = EMULATED("--fix", "--format=json", "--baseline=base.json", "k.cu");
+    g_autofree char *text = read_text("k.cu");
+
+    assert_status(written, 0);
+    assert_status(run, 0);
+    assert_int_equal(json_array_size(json_at(run->report, "fixes")), 1);
+    assert_matches(text, TILE("old") "*[32][32 + 1]*");
+}
+
+static void a_rule_lowered_to_a_note_is_not_fixed(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", TILE("flip"));
+    write_text(".cuda-coalesce-lint.yaml", "severities: {bank-conflict: note}");
+    g_autoptr(outcome) run = EMULATED("--diff", "k.cu");
+
+    assert_status(run, 0);
+    assert_string_equal(run->out, "");
+}
+
+int main(void)
+{
+    GArray *tests = tests_new();
+
+    add_function(tests, sarif_offers_the_fix_once_for_a_kernel);
+    add_function(tests, html_shows_an_applied_fix);
+    add_function(tests, an_accepted_kernel_is_left_alone);
+    add_function(tests, a_rule_lowered_to_a_note_is_not_fixed);
+    return run_in_scratch_folders(tests);
+}
