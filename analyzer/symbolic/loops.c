@@ -241,9 +241,11 @@ static void solve(struct loop *loop)
 {
     struct ccl_machine *machine = loop->machine;
     const char *name = ccl_arena_printf(machine->arena, "k%u", machine->n_loops);
+    struct ccl_value *counter = ccl_value_leaf(machine->pool, CCL_VALUE_INDEX, name, CCL_HAS_COUNTER,
+                                               (struct ccl_range){0, loop->repeats ? MAX_ITERATIONS : 0});
 
-    loop->counter = ccl_value_leaf(machine->pool, CCL_VALUE_INDEX, name, CCL_HAS_COUNTER,
-                                   (struct ccl_range){0, loop->repeats ? MAX_ITERATIONS : 0});
+    counter->owner = (void *)loop->stmt;
+    loop->counter = counter;
     ccl_recurrences_solve(machine, loop->recurrences, loop->counter);
     struct ccl_substitution closed = ccl_recurrences_substitution(machine, loop->recurrences);
     GHashTableIter iterator;
