@@ -19,9 +19,10 @@ static json_t *record_loop(const struct ccl_inputs *inputs, const struct ccl_ker
 
     for (enum ccl_hold_kind kind = CCL_HELD_BY_STORE; kind < CCL_N_HOLD_KINDS; kind++)
         if (flight->holds[kind].load)
-            json_array_append_new(holds, json_pack("{ss so so}", "cause", ccl_hold_name(kind), "load",
-                                                   record_access(inputs, kernel, flight->holds[kind].load->access),
-                                                   "by", record_access(inputs, kernel, flight->holds[kind].by)));
+            json_array_append_new(holds,
+                                  json_pack("{ss so so}", "cause", ccl_hold_name(kind), "load",
+                                            record_access(inputs, kernel, flight->holds[kind].load->access),
+                                            "by", record_access(inputs, kernel, flight->holds[kind].by)));
     json_object_update_new(record, json_pack("{si si so}", "loads", flight->n_loads, "loads_in_flight",
                                              flight->n_in_flight, "held_back", holds));
     return record;
@@ -35,6 +36,7 @@ json_t *ccl_record_loops(const struct ccl_inputs *inputs, const struct ccl_kerne
     json_t *records = json_array();
 
     for (unsigned i = 0; i < flights->len; i++)
-        json_array_append_new(records, record_loop(inputs, kernel, &g_array_index(flights, struct ccl_flight, i)));
+        json_array_append_new(records,
+                              record_loop(inputs, kernel, &g_array_index(flights, struct ccl_flight, i)));
     return records;
 }

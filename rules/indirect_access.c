@@ -22,16 +22,18 @@ const struct ccl_rule ccl_rule_indirect_access = {
                    "\n"
                    "An index that all lanes share, such as the start of the warp's row, does not make an "
                    "access indirect.",
-    .bad_example = "__global__ void gather(const float *table, const int *row, float *out, int width)\n"
-                   "{\n"
-                   "    int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
-                   "    for (int c = 0; c < width; c++)\n"
-                   "        out[c * gridDim.x * blockDim.x + i] = table[row[i] * width + c];\n"
-                   "}",
-    .good_example = "__global__ void gather(const float *table, const int *row, float *out, int width)\n"
-                    "{\n"
-                    "    for (int c = threadIdx.x; c < width; c += blockDim.x)\n"
-                    "        out[blockIdx.x * width + c] = table[row[blockIdx.x] * width + c];\n"
-                    "}",
+    .bad_example =
+        "__global__ void gather(const float *table, const int *row, float *__restrict__ out, int width)\n"
+        "{\n"
+        "    int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+        "    for (int c = 0; c < width; c++)\n"
+        "        out[c * gridDim.x * blockDim.x + i] = table[row[i] * width + c];\n"
+        "}",
+    .good_example =
+        "__global__ void gather(const float *table, const int *row, float *__restrict__ out, int width)\n"
+        "{\n"
+        "    for (int c = threadIdx.x; c < width; c += blockDim.x)\n"
+        "        out[blockIdx.x * width + c] = table[row[blockIdx.x] * width + c];\n"
+        "}",
     .check_access = check_access,
 };

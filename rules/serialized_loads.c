@@ -5,6 +5,9 @@
 /* A shorter loop ends before a few batches have run. */
 enum { MIN_TRIPS = 2 * CCL_USUAL_UNROLLING };
 
+/* Memory that moves 1 TB/s and answers in half a microsecond is kept busy by this many loads of 4 bytes. */
+enum { SATURATING_LOADS = 125000 };
+
 static void explain(struct ccl_report *report, const struct ccl_flight *flight, struct ccl_finding *finding)
 {
     const struct ccl_access *load = flight->needless.load->access, *store = flight->needless.by;
@@ -12,22 +15,30 @@ static void explain(struct ccl_report *report, const struct ccl_flight *flight, 
                                 ccl_value_array(store->address) != ccl_value_array(load->address);
 
     if (flight->holds[CCL_HELD_BY_LOOP].load)
-        finding->cause = ccl_arena_printf(
-            report->arena, "nvcc does not unroll a loop whose stride is unsigned and known only at run time");
+        finding->cause = ccl_arena_printf(report->arena,
+                                          "nvcc does not unroll a loop with an unsigned run-time stride, and "
+                                          "the launch has only %.0f threads to make up for it",
+                                          flight->n_threads);
     else
         finding->cause = ccl_arena_printf(
             report->arena, "nvcc keeps each load of `%s` behind the %s `%s` on line %u, which may overlap it",
-            load->array, store && store->op == CCL_ATOMIC ? "atomic on" : "store to", store ? store->array : "",
-            store ? ccl_span_position(store->span).line : 0);
+            load->array, store && store->op == CCL_ATOMIC ? "atomic on" : "store to",
+            store ? store->array : "", store ? ccl_span_position(store->span).line : 0);
     finding->help = ccl_arena_printf(
-        report->arena, "%sload for several iterations before using any; `--fix --transform hoist-loads` does that",
+        report->arena,
+        "%sload for several iterations before using any; `--fix --transform hoist-loads` does that",
         is_cured_by_restrict ? "declare the pointers `__restrict__` if they never overlap, or " : "");
 }
 
 static bool is_worth_a_note(struct ccl_report *report, const struct ccl_flight *flight)
 {
-    return flight->needless.load && flight->n_in_flight < CCL_USUAL_UNROLLING && flight->n_trips >= MIN_TRIPS &&
-           !ccl_loop_is_kept_rolled(flight->loop) && !ccl_report_is_silenced(report, flight->call) &&
+    /* A stride loop is the usual way to write a kernel, and a large grid makes up for it. */
+    bool is_idiom = flight->holds[CCL_HELD_BY_LOOP].load &&
+                    (!flight->n_threads || flight->n_threads * flight->n_in_flight >= SATURATING_LOADS);
+
+    return !is_idiom && flight->needless.load && flight->n_in_flight < CCL_USUAL_UNROLLING &&
+           flight->n_trips >= MIN_TRIPS && !ccl_loop_is_kept_rolled(flight->loop) &&
+           !ccl_report_is_silenced(report, flight->call) &&
            !ccl_report_is_silenced(report, &(struct ccl_call){.span = flight->loop->span});
 }
 
@@ -38,9 +49,11 @@ static void report_loop(struct ccl_report *report, const struct ccl_flight *flig
     if (!finding)
         return;
     finding->summary = ccl_arena_printf(
-        report->arena, "each iteration waits for `%s` with %u load%s in flight%s", flight->needless.load->access->array,
-        flight->n_in_flight, flight->n_in_flight == 1 ? "" : "s",
-        n_others ? ccl_arena_printf(report->arena, ", and %u more of the kernel's loops %s alike", n_others, n_others == 1 ? "is" : "are") : "");
+        report->arena, "each iteration waits for `%s` with %u load%s in flight%s",
+        flight->needless.load->access->array, flight->n_in_flight, flight->n_in_flight == 1 ? "" : "s",
+        n_others ? ccl_arena_printf(report->arena, ", and %u more of the kernel's loops %s alike", n_others,
+                                    n_others == 1 ? "is" : "are")
+                 : "");
     explain(report, flight, finding);
 }
 
@@ -74,14 +87,18 @@ const struct ccl_rule ccl_rule_serialized_loads = {
     .severity = CCL_NOTE,
     .title = "Independent loads wait on each other, so few are in flight.",
     .explanation =
-        "A warp stalls at the first use of a loaded value, not at the load. nvcc therefore unrolls small loops\n"
+        "A warp stalls at the first use of a loaded value, not at the load. nvcc therefore unrolls small "
+        "loops\n"
         "and issues the loads of several iterations together. It cannot move a load above a store that may\n"
-        "overlap it, and it does not unroll a loop that steps by an unsigned run-time stride such as blockDim.x.\n"
+        "overlap it, and it does not unroll a loop that steps by an unsigned run-time stride such as "
+        "blockDim.x.\n"
         "Each iteration then waits for memory by itself, which costs most when few warps are resident.\n"
         "\n"
-        "The note stands at a kernel's first long loop with fewer than four loads in flight. It is not given\n"
-        "where the loads must wait (a barrier, an early exit, a linked list, a recurrence through memory), where\n"
-        "they hit the cache, or for a grid-stride loop whose grid may cover the data in one pass.",
+        "The note stands at a kernel's first long loop with fewer than four loads in flight. It is not "
+        "given\n"
+        "where the loads must wait (a barrier, an early exit, a linked list, a recurrence through memory) or "
+        "hit\n"
+        "the cache. A stride loop gets it only if its launch is known to be too small to keep memory busy.",
     .bad_example = EXAMPLE(""),
     .good_example = EXAMPLE("__restrict__ "),
     .check_kernel = check_kernel,

@@ -37,8 +37,8 @@ ccl_value ccl_value_step(struct ccl_pool *pool, ccl_value value, ccl_value count
     ccl_value_walk(value, CCL_HAS_COUNTER, find_irregular, &search);
     if (search.is_found)
         return NULL;
-    ccl_value step =
-        ccl_value_sub(pool, ccl_substitute_one(pool, value, counter, ccl_value_offset(pool, counter, 1)), value);
+    ccl_value step = ccl_value_sub(
+        pool, ccl_substitute_one(pool, value, counter, ccl_value_offset(pool, counter, 1)), value);
 
     return ccl_value_contains(step, counter) ? NULL : step;
 }

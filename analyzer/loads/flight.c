@@ -9,7 +9,7 @@ struct loop {
     const struct ccl_kernel_facts *kernel;
     struct ccl_pool *pool;
     ccl_value counter;
-    GPtrArray *loads, *stores; /* struct ccl_traffic, in the order in which a thread makes them */
+    GPtrArray *loads, *stores;   /* struct ccl_traffic, in the order in which a thread makes them */
     const struct ccl_path *test; /* the first step of an iteration's path */
     bool has_exit, has_barrier, is_rolled, has_slow_path;
     struct ccl_flight flight;
@@ -66,7 +66,8 @@ static ccl_value data_that_guards(const struct loop *loop, const struct ccl_acce
 {
     ccl_value data = NULL;
 
-    for (const struct ccl_path *step = access->path; !data && step->counter != loop->counter; step = step->outer)
+    for (const struct ccl_path *step = access->path; !data && step->counter != loop->counter;
+         step = step->outer)
         data = step->condition ? fresh_data_in(loop, step->condition) : NULL;
     return data;
 }
@@ -104,13 +105,16 @@ static bool has_word(struct ccl_span span, const char *word)
     return span.source && g_strstr_len(span.source->text + span.begin, span.end - span.begin, word);
 }
 
-static enum ccl_meeting meeting_of(const struct loop *loop, const struct ccl_access *store, const struct ccl_access *load)
+static enum ccl_meeting meeting_of(const struct loop *loop, const struct ccl_access *store,
+                                   const struct ccl_access *load)
 {
-    return ccl_accesses_meet(loop->pool, loop->counter, store, load, (struct ccl_range){1, CCL_USUAL_UNROLLING - 1});
+    return ccl_accesses_meet(loop->pool, loop->counter, store, load,
+                             (struct ccl_range){1, CCL_USUAL_UNROLLING - 1});
 }
 
 /* As far as nvcc can tell, which knows nothing of the launches. */
-static bool may_overwrite(const struct loop *loop, const struct ccl_access *store, const struct ccl_access *load)
+static bool may_overwrite(const struct loop *loop, const struct ccl_access *store,
+                          const struct ccl_access *load)
 {
     const struct ccl_behaviour *behaviour = loop->kernel->behaviour;
     ccl_value array = ccl_value_array(load->address);
@@ -160,7 +164,8 @@ static bool misses_cache(const struct loop *loop, const struct ccl_traffic *load
            (!ccl_value_is_number(step) || ABS(step->constant) >= CCL_SECTOR_BYTES);
 }
 
-static void hold(struct ccl_hold *hold, bool is_held, const struct ccl_traffic *load, const struct ccl_access *by)
+static void hold(struct ccl_hold *hold, bool is_held, const struct ccl_traffic *load,
+                 const struct ccl_access *by)
 {
     if (is_held && !hold->load)
         *hold = (struct ccl_hold){load, by};
@@ -189,10 +194,9 @@ static void count_load(struct loop *loop, const struct ccl_traffic *load)
     flight->n_loads += n_pieces;
     if (source || (guard && flight->n_in_flight) || (store && store < load && flight->n_in_flight))
         return;
-    flight->n_in_flight +=
-        n_pieces * (store || is_bound || loop->is_rolled || loop->has_slow_path ? 1
-                    : flight->n_trips ? (unsigned)MIN(flight->n_trips, CCL_USUAL_UNROLLING)
-                                      : CCL_USUAL_UNROLLING);
+    flight->n_in_flight += n_pieces * (store || is_bound || loop->is_rolled || loop->has_slow_path ? 1
+                                       : flight->n_trips ? (unsigned)MIN(flight->n_trips, CCL_USUAL_UNROLLING)
+                                                         : CCL_USUAL_UNROLLING);
 }
 
 /* Read the test, and the ways out, from the path of one of its accesses. */
@@ -217,12 +221,16 @@ static void count_trips(struct loop *loop, struct ccl_instance *instance)
                       (step && !ccl_value_is_number(step) && ccl_loop_may_wrap(loop->flight.loop));
     if (!step || !instance)
         return;
+    loop->flight.n_threads = 1;
+    for (int axis = 0; axis < 3; axis++)
+        loop->flight.n_threads *= (double)instance->grid[axis] * instance->block[axis];
     ccl_value first = ccl_substitute_one(loop->pool, gap, loop->counter, ccl_value_number(loop->pool, 0));
 
     first = ccl_instance_value(instance, first);
     step = ccl_instance_value(instance, step);
     if (ccl_value_is_number(step) && step->constant > 0)
-        loop->flight.n_trips = (CLAMP(-MAX(first->range.low, -G_MAXINT), 1, G_MAXINT) - 1) / step->constant + 1;
+        loop->flight.n_trips =
+            (CLAMP(-MAX(first->range.low, -G_MAXINT), 1, G_MAXINT) - 1) / step->constant + 1;
 }
 
 static bool has_barrier(const struct loop *loop)
@@ -252,7 +260,8 @@ static void measure(struct loop *loop, GArray *flights)
     g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
 
     loop->flight = (struct ccl_flight){.loop = loop->counter->owner, .call = last->access->call};
-    while (loop->flight.call && !ccl_span_contains(loop->flight.call->function->span, loop->flight.loop->span))
+    while (loop->flight.call &&
+           !ccl_span_contains(loop->flight.call->function->span, loop->flight.loop->span))
         loop->flight.call = loop->flight.call->caller;
     loop->has_barrier = has_barrier(loop);
     loop->has_slow_path = ccl_loop_has_slow_path(loop->flight.loop);

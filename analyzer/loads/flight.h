@@ -27,7 +27,8 @@ struct ccl_flight {
     unsigned n_loads;            /* in an iteration, leaving out those from a fixed address */
     unsigned n_in_flight;
     struct ccl_hold holds[CCL_N_HOLD_KINDS];
-    int64_t n_trips; /* at most; 0 if that depends on a grid or a stride that is not known */
+    int64_t n_trips;  /* at most; 0 if that depends on a grid or a stride that is not known */
+    double n_threads; /* in the grid; 0 if that is not known */
     /* A load that goes past the cache and that only a store, or the lack of unrolling, keeps from going out
      * with those of the next iterations; or none. */
     struct ccl_hold needless;

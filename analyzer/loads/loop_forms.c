@@ -202,7 +202,8 @@ static void follow(const struct ccl_stmt *stmt, struct handover *handover)
         follow_loop(stmt, handover);
     } else if (stmt->kind == CCL_STMT_DECLARE || stmt->kind == CCL_STMT_EXPR) {
         bool is_assignment = stmt->kind == CCL_STMT_EXPR && stmt->expr->kind == CCL_EXPR_ASSIGN;
-        const struct ccl_variable *from = variable_read_by(is_assignment ? stmt->expr->operands[1] : stmt->expr),
+        const struct ccl_variable *from =
+                                      variable_read_by(is_assignment ? stmt->expr->operands[1] : stmt->expr),
                                   *to = is_assignment ? variable_at(stmt->expr->operands[0]) : stmt->variable;
 
         handover->index = from && from == handover->index ? to : NULL;

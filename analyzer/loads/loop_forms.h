@@ -1,9 +1,11 @@
-/* What the form of a loop says about its loads: whether nvcc unrolls it, and whether it already works ahead. */
+/* What the form of a loop says about its loads: whether nvcc unrolls it, and whether it already works ahead.
+ */
 #ifndef CCL_LOADS_LOOP_FORMS_H
 #define CCL_LOADS_LOOP_FORMS_H
 #include "analyzer/model/tree.h"
 
-/* Whether the stride, if it is not a constant, keeps nvcc from counting the iterations: it may wrap around. */
+/* Whether the stride, if it is not a constant, keeps nvcc from counting the iterations: it may wrap around.
+ */
 bool ccl_loop_may_wrap(const struct ccl_stmt *loop);
 /* Whether "#pragma unroll 1" stands above it. */
 bool ccl_loop_is_kept_rolled(const struct ccl_stmt *loop);

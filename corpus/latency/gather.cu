@@ -17,7 +17,7 @@ void launch_calibrate(float *out, const float *samples, const int *wiring, const
 
 int main()
 {
-    const int frames = 3, channels = 1031;
+    const int frames = 3, channels = 1032;
     float *out, *samples, *gain;
     int *wiring;
     cudaMallocManaged(&out, frames * channels * sizeof *out);

@@ -5,7 +5,7 @@ __global__ void spmv(float *y, const float *values, const int *columns, const in
     int row = blockIdx.x * blockDim.x + threadIdx.x;
     if (row >= rows)
         return;
-    for (int j = starts[row]; j < starts[row + 1]; j++) // finding: serialized-loads
+    for (int j = starts[row]; j < starts[row + 1]; j++) // finding: serialized-loads, misaligned-access
         y[row] += values[j] * x[columns[j]]; // finding: indirect-access
 }
 

@@ -15,7 +15,8 @@ struct ccl_ahead {
     bool needs_braces;
 };
 
-/* Prove which loads can get up to "scheme" ahead, for a new index of about that name. Clear it in any case. */
+/* Prove which loads can get up to "scheme" ahead, for a new index of about that name. Clear it in any case.
+ */
 bool ccl_ahead_read(struct ccl_plan *plan, const struct ccl_stmt *loop, struct ccl_scheme scheme,
                     const char *index_suffix, struct ccl_ahead *ahead);
 void ccl_ahead_clear(struct ccl_ahead *ahead);
@@ -25,7 +26,8 @@ void ccl_ahead_begin(struct ccl_ahead *ahead, const char *comment);
 void ccl_ahead_declare(struct ccl_ahead *ahead);
 /* Give the user's name for the index a value. */
 void ccl_ahead_print_index(struct ccl_ahead *ahead, const char *value);
-/* Put the code in, and make the original loop go on from the new index; or without a comment, in its place. */
+/* Put the code in, and make the original loop go on from the new index; or without a comment, in its place.
+ */
 void ccl_ahead_finish(struct ccl_ahead *ahead, const char *comment);
 
 /* batch.c: issue the loads of that many iterations together. */

@@ -10,7 +10,8 @@ struct survey {
     int64_t n_trips;
 };
 
-static struct survey survey_loop(const struct ccl_plan *plan, const GArray *flights, const struct ccl_stmt *loop)
+static struct survey survey_loop(const struct ccl_plan *plan, const GArray *flights,
+                                 const struct ccl_stmt *loop)
 {
     struct survey survey = {0};
 
@@ -20,8 +21,8 @@ static struct survey survey_loop(const struct ccl_plan *plan, const GArray *flig
         if (!ccl_span_equal(flight->loop->span, loop->span))
             continue;
         survey.has_loads = g_hash_table_contains(plan->behaviour->iterations, loop);
-        survey.is_held |= flight->n_in_flight < CCL_USUAL_UNROLLING || flight->holds[CCL_HELD_BY_STORE].load ||
-                          flight->holds[CCL_HELD_BY_LOOP].load;
+        survey.is_held |= flight->n_in_flight < CCL_USUAL_UNROLLING ||
+                          flight->holds[CCL_HELD_BY_STORE].load || flight->holds[CCL_HELD_BY_LOOP].load;
         survey.is_needless |= flight->needless.load != NULL;
         survey.n_trips = MAX(survey.n_trips, flight->n_trips ? flight->n_trips : G_MAXINT);
     }
@@ -35,7 +36,9 @@ static GArray *flights_of(const struct ccl_plan *plan)
 
     for (unsigned i = 0; i < kernels->len; i++) {
         const struct ccl_kernel_facts *facts = kernels->pdata[i];
-        g_autoptr(GArray) own = ccl_kernel_is_at(facts->behaviour->kernel, plan->behaviour->kernel->name_span) ? ccl_flights_find(facts) : NULL;
+        g_autoptr(GArray) own = ccl_kernel_is_at(facts->behaviour->kernel, plan->behaviour->kernel->name_span)
+                                    ? ccl_flights_find(facts)
+                                    : NULL;
 
         if (own)
             g_array_append_vals(all, own->data, own->len);
@@ -50,7 +53,8 @@ static bool is_marked(struct ccl_plan *plan, const struct ccl_stmt *loop)
     unsigned line = ccl_span_position(span).line;
     const char *above = ccl_plan_text(plan, ccl_source_line(span.source, MAX(line, 2) - 1));
 
-    return strstr(ccl_plan_text(plan, span), "NOLINT") || strstr(above, "NOLINTNEXTLINE") || strstr(above, "NOLINTBEGIN");
+    return strstr(ccl_plan_text(plan, span), "NOLINT") || strstr(above, "NOLINTNEXTLINE") ||
+           strstr(above, "NOLINTBEGIN");
 }
 
 /* Where nvcc batches by itself, only a deeper batch is a change. */
@@ -102,7 +106,8 @@ static void refuse_callees(struct ccl_plan *plan, const GArray *flights)
         const struct ccl_flight *flight = &g_array_index(flights, struct ccl_flight, i);
 
         if (flight->call && flight->needless.load)
-            ccl_plan_refuse(plan, "the loop is in `%s`, which other code may call; move it into the kernel", flight->call->function->name);
+            ccl_plan_refuse(plan, "the loop is in `%s`, which other code may call; move it into the kernel",
+                            flight->call->function->name);
     }
 }
 
@@ -134,5 +139,6 @@ bool ccl_plan_prefetch_loads(struct ccl_plan *plan)
 {
     const struct ccl_permissions *permissions = plan->subject->permissions;
 
-    return (permissions->tuning.prefetches || (permissions->can_time && !permissions->tuning.n_batched)) && plan_loads(plan, true);
+    return (permissions->tuning.prefetches || (permissions->can_time && !permissions->tuning.n_batched)) &&
+           plan_loads(plan, true);
 }

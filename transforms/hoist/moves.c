@@ -20,9 +20,11 @@ static bool may_be_bit_field(const struct ccl_plan *plan, const struct ccl_acces
     const GPtrArray *sources = plan->subject->analysis->program->sources;
     bool is_found = false;
 
-    for (unsigned i = 0; load->place->kind == CCL_EXPR_MEMBER && load->type->kind != CCL_TYPE_REAL && i < sources->len; i++)
-        is_found |= g_regex_match_simple("[;{]\\s*(\\w+\\s+)+\\w+\\s*:\\s*\\w+\\s*[;,]",
-                                         ((const struct ccl_source *)sources->pdata[i])->text, G_REGEX_RAW, 0);
+    for (unsigned i = 0;
+         load->place->kind == CCL_EXPR_MEMBER && load->type->kind != CCL_TYPE_REAL && i < sources->len; i++)
+        is_found |=
+            g_regex_match_simple("[;{]\\s*(\\w+\\s+)+\\w+\\s*:\\s*\\w+\\s*[;,]",
+                                 ((const struct ccl_source *)sources->pdata[i])->text, G_REGEX_RAW, 0);
     return is_found;
 }
 
@@ -35,7 +37,8 @@ static bool is_only_loaded(const struct ccl_region *region, const struct ccl_acc
     for (unsigned i = 0; i < exprs->len; i++) {
         const struct ccl_expr *expr = exprs->pdata[i];
 
-        n_places += expr->kind == load->place->kind && expr->type == load->place->type && ccl_span_equal(expr->span, load->span);
+        n_places += expr->kind == load->place->kind && expr->type == load->place->type &&
+                    ccl_span_equal(expr->span, load->span);
     }
     for (unsigned i = 0; i < region->accesses->len && n_loads < n_places; i++) {
         const struct ccl_access *access = region->accesses->pdata[i];
@@ -43,7 +46,8 @@ static bool is_only_loaded(const struct ccl_region *region, const struct ccl_acc
         if (access->op != CCL_LOAD && n_loads)
             return false;
         n_loads += access->op == CCL_LOAD && !access->call && ccl_span_equal(access->span, load->span) &&
-                   access->address == load->address && (n_places == 1 || !ccl_plan_is_assigned(region->plan, access->place));
+                   access->address == load->address &&
+                   (n_places == 1 || !ccl_plan_is_assigned(region->plan, access->place));
     }
     return n_loads == n_places;
 }
@@ -54,11 +58,13 @@ static bool can_be_replaced(const struct ccl_region *region, const struct ccl_mo
     const struct ccl_expr *user = move->site->user;
     enum ccl_type_kind kind = move->load->type->kind;
 
-    if (!ccl_span_contains(region->stmt->span, move->load->span) || !ccl_expr_owns_text(region->stmt, move->load->place) ||
-        !is_only_loaded(region, move->load) || may_be_bit_field(region->plan, move->load))
+    if (!ccl_span_contains(region->stmt->span, move->load->span) ||
+        !ccl_expr_owns_text(region->stmt, move->load->place) || !is_only_loaded(region, move->load) ||
+        may_be_bit_field(region->plan, move->load))
         return false;
-    return user->kind == CCL_EXPR_LOAD || (user->op < CCL_OP_MIN && !user->span.is_macro_use &&
-                                           move->site->is_statement && (kind == CCL_TYPE_INT || kind == CCL_TYPE_REAL));
+    return user->kind == CCL_EXPR_LOAD ||
+           (user->op < CCL_OP_MIN && !user->span.is_macro_use && move->site->is_statement &&
+            (kind == CCL_TYPE_INT || kind == CCL_TYPE_REAL));
 }
 
 static bool is_worth_keeping(const struct ccl_mover *mover, const struct ccl_access *load)
@@ -76,7 +82,8 @@ static bool can_be_spelled(const struct ccl_mover *mover, const struct ccl_move 
 
     if (mover->scheme->has_stages)
         speller = (struct ccl_speller){mover->region, .n_ahead = "1", .subscript = ""};
-    bool is_spelled = ccl_spell_load(&speller, move->load) || !ccl_expr_owns_text(mover->region->stmt, move->load->place);
+    bool is_spelled =
+        ccl_spell_load(&speller, move->load) || !ccl_expr_owns_text(mover->region->stmt, move->load->place);
 
     for (const struct ccl_item *item = move->needs.definitions; item; item = item->next) {
         const struct ccl_definition *definition = item->data;
@@ -111,7 +118,8 @@ static bool prove(struct ccl_mover *mover, struct ccl_move *move)
     move->name = move->type;
     if (ccl_move_passes_stores(mover, move, move->type && scheme->has_stages))
         return true;
-    g_hash_table_insert(mover->barred, (gpointer)move->load, (gpointer)(mover->obstacle ? mover->obstacle : "a store is in its way"));
+    g_hash_table_insert(mover->barred, (gpointer)move->load,
+                        (gpointer)(mover->obstacle ? mover->obstacle : "a store is in its way"));
     return false;
 }
 
@@ -137,7 +145,8 @@ static const struct ccl_move *twin_of(const struct ccl_region *region, const str
         const struct ccl_access *access = region->accesses->pdata[i];
         const struct ccl_move *other = g_hash_table_lookup(region->moves, access->place);
 
-        if (other && other->name && !other->is_repeat && other->load == access && other->needs.stage <= move->needs.stage && access->address == move->load->address &&
+        if (other && other->name && !other->is_repeat && other->load == access &&
+            other->needs.stage <= move->needs.stage && access->address == move->load->address &&
             access->type == move->load->type && ccl_guard_encloses(other->site->guard, move->site->guard))
             return other;
     }
@@ -150,10 +159,11 @@ static void name_move(struct ccl_mover *mover, struct ccl_move *move)
     const struct ccl_move *twin = twin_of(mover->region, move);
 
     move->is_repeat = twin;
-    move->name = twin ? twin->name
-                      : ccl_plan_new_name(plan, ccl_plan_printf(plan, "%s_%s", ccl_plan_stem(plan, move->load), mover->scheme->suffix));
+    move->name = twin
+                     ? twin->name
+                     : ccl_plan_new_name(plan, ccl_plan_printf(plan, "%s_%s", ccl_plan_stem(plan, move->load),
+                                                               mover->scheme->suffix));
 }
-
 
 /* Try every load, and return why the first that is worth moving stays; or NULL. */
 static const char *try_all(struct ccl_mover *mover)
@@ -164,13 +174,17 @@ static const char *try_all(struct ccl_mover *mover)
     for (unsigned i = 0; i < region->accesses->len; i++) {
         const struct ccl_access *load = region->accesses->pdata[i];
 
-        if (load->op != CCL_LOAD || load->space != CCL_SPACE_GLOBAL || (!load->call && !is_worth_keeping(mover, load) && !(load->address->flags & CCL_HAS_OPAQUE)))
+        if (load->op != CCL_LOAD || load->space != CCL_SPACE_GLOBAL ||
+            (!load->call && !is_worth_keeping(mover, load) && !(load->address->flags & CCL_HAS_OPAQUE)))
             continue;
-        mover->obstacle = load->call ? ccl_plan_printf(region->plan, "it is made in `%s`", load->call->function->name) : NULL;
+        mover->obstacle =
+            load->call ? ccl_plan_printf(region->plan, "it is made in `%s`", load->call->function->name)
+                       : NULL;
         if ((load->call || !ccl_mover_try(mover, load)->name) && !reason)
-            reason = ccl_plan_printf(region->plan, "the load of `%s` on line %u cannot be made earlier: %s", load->array,
-                                     ccl_span_position(load->span).line,
-                                     mover->obstacle ? mover->obstacle : "no variable can stand in for it there");
+            reason =
+                ccl_plan_printf(region->plan, "the load of `%s` on line %u cannot be made earlier: %s",
+                                load->array, ccl_span_position(load->span).line,
+                                mover->obstacle ? mover->obstacle : "no variable can stand in for it there");
     }
     return reason;
 }
@@ -222,8 +236,10 @@ static bool require_fixed_bound(struct ccl_mover *mover, struct ccl_moves *moves
         require_all(moves, needs.conditions);
         return true;
     }
-    return ccl_plan_refuse(mover->region->plan, "the bound of the loop on line %u may change while it runs%s%s",
-                           ccl_span_position(walk->loop.span).line, mover->obstacle ? ": " : "", mover->obstacle ? mover->obstacle : "");
+    return ccl_plan_refuse(mover->region->plan,
+                           "the bound of the loop on line %u may change while it runs%s%s",
+                           ccl_span_position(walk->loop.span).line, mover->obstacle ? ": " : "",
+                           mover->obstacle ? mover->obstacle : "");
 }
 
 bool ccl_moves_find(struct ccl_region *region, const struct ccl_scheme *scheme, struct ccl_moves *moves)

@@ -47,15 +47,15 @@ struct ccl_scheme {
     const char *suffix; /* of the names */
     /* Batches are loaded in stages, with guards and probes. Other loads are one expression each. */
     bool has_stages;
-    unsigned first_offset; /* loads whose text is before this stay */
+    unsigned first_offset;          /* loads whose text is before this stay */
     struct ccl_speller first, last; /* of the iterations that are left */
 };
 
 struct ccl_moves {
-    GPtrArray *kept;       /* struct ccl_move, in the order of the loads, without repeats */
+    GPtrArray *kept; /* struct ccl_move, in the order of the loads, without repeats */
     GPtrArray *probes;
     GPtrArray *conditions; /* with no two alike */
-    int n_words; /* of the values that are kept */
+    int n_words;           /* of the values that are kept */
 };
 
 /* Refuses if no load can move. Clear "moves" in any case. */
@@ -84,8 +84,8 @@ void ccl_items_add(struct ccl_plan *plan, const struct ccl_item **items, const v
  * place; and the guard itself. False if that cannot be done. */
 bool ccl_needs_add(struct ccl_mover *mover, const struct ccl_expr *expr, const struct ccl_guard *guard,
                    struct ccl_needs *needs);
-bool ccl_needs_add_address(struct ccl_mover *mover, const struct ccl_expr *place, const struct ccl_guard *guard,
-                           struct ccl_needs *needs);
+bool ccl_needs_add_address(struct ccl_mover *mover, const struct ccl_expr *place,
+                           const struct ccl_guard *guard, struct ccl_needs *needs);
 bool ccl_needs_add_guard(struct ccl_mover *mover, const struct ccl_guard *guard, struct ccl_needs *needs);
 
 /* hazards.c: whether no store that the load would pass writes what it reads, given the conditions and the

@@ -31,7 +31,8 @@ static bool add_variable(struct ccl_mover *mover, const struct ccl_variable *var
         return true;
     }
     if (!definition || definition->span.end > use.begin || !ccl_guard_encloses(definition->guard, guard))
-        return ccl_mover_give_up(mover, "it depends on `%s`, which the code before it changes", variable->name);
+        return ccl_mover_give_up(mover, "it depends on `%s`, which the code before it changes",
+                                 variable->name);
     if (has_item(needs->definitions, definition))
         return true;
     ccl_items_add(region->plan, &needs->definitions, definition);
@@ -100,7 +101,8 @@ static bool can_repeat(const struct ccl_mover *mover, const struct ccl_expr *exp
     case CCL_EXPR_CALL:
         return is_plain_call(region->plan, expr);
     default:
-        return expr->kind != CCL_EXPR_CONSTRUCT && expr->kind != CCL_EXPR_STATEMENTS && expr->kind != CCL_EXPR_LAUNCH;
+        return expr->kind != CCL_EXPR_CONSTRUCT && expr->kind != CCL_EXPR_STATEMENTS &&
+               expr->kind != CCL_EXPR_LAUNCH;
     }
 }
 
@@ -113,17 +115,19 @@ bool ccl_needs_add(struct ccl_mover *mover, const struct ccl_expr *expr, const s
         return add_constant(mover, expr, guard, needs);
     if (!can_repeat(mover, expr))
         return ccl_mover_give_up(mover, "it depends on `%s`, which cannot safely be computed twice",
-                                 expr->span.source ? ccl_plan_text(mover->region->plan, expr->span) : "a call");
+                                 expr->span.source ? ccl_plan_text(mover->region->plan, expr->span)
+                                                   : "a call");
     return ccl_needs_add_address(mover, expr, guard, needs);
 }
 
-bool ccl_needs_add_address(struct ccl_mover *mover, const struct ccl_expr *place, const struct ccl_guard *guard,
-                           struct ccl_needs *needs)
+bool ccl_needs_add_address(struct ccl_mover *mover, const struct ccl_expr *place,
+                           const struct ccl_guard *guard, struct ccl_needs *needs)
 {
     for (unsigned i = 0; i < place->n_operands; i++)
         if (!ccl_needs_add(mover, place->operands[i], guard, needs))
             return false;
-    return place->kind != CCL_EXPR_VARIABLE || add_variable(mover, place->variable, place->span, guard, needs);
+    return place->kind != CCL_EXPR_VARIABLE ||
+           add_variable(mover, place->variable, place->span, guard, needs);
 }
 
 bool ccl_needs_add_guard(struct ccl_mover *mover, const struct ccl_guard *guard, struct ccl_needs *needs)

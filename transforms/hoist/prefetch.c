@@ -3,8 +3,10 @@
 
 static const char *next_name(struct ccl_ahead *ahead, const struct ccl_move *move)
 {
-    return ccl_plan_name(ahead->plan, ccl_plan_printf(ahead->plan, "%.*s_next%s", (int)(g_strrstr(move->name, "_now") - move->name),
-                                                      move->name, g_strrstr(move->name, "_now") + strlen("_now")));
+    return ccl_plan_name(ahead->plan,
+                         ccl_plan_printf(ahead->plan, "%.*s_next%s",
+                                         (int)(g_strrstr(move->name, "_now") - move->name), move->name,
+                                         g_strrstr(move->name, "_now") + strlen("_now")));
 }
 
 /* Bumped variables are still at the present iteration, or "n_ahead" behind the one that is loaded for. */
@@ -16,8 +18,8 @@ static void print_loads(struct ccl_ahead *ahead, const char *n_ahead, bool decla
     for (unsigned i = 0; i < ahead->moves.kept->len; i++) {
         const struct ccl_move *move = ahead->moves.kept->pdata[i];
 
-        ccl_code_line(&ahead->code, "%s%s%s = %s;", declares ? move->type : "", declares ? " " : "", next_name(ahead, move),
-                      ccl_spell_load(&speller, move->load));
+        ccl_code_line(&ahead->code, "%s%s%s = %s;", declares ? move->type : "", declares ? " " : "",
+                      next_name(ahead, move), ccl_spell_load(&speller, move->load));
     }
 }
 
@@ -32,7 +34,8 @@ static void print_iteration(struct ccl_ahead *ahead, const char *test)
     for (unsigned i = 0; i < ahead->moves.kept->len; i++) {
         const struct ccl_move *move = ahead->moves.kept->pdata[i];
 
-        ccl_code_line(code, "%s%s %s = %s;", strchr(move->type, '*') ? "" : "const ", move->type, move->name, next_name(ahead, move));
+        ccl_code_line(code, "%s%s %s = %s;", strchr(move->type, '*') ? "" : "const ", move->type, move->name,
+                      next_name(ahead, move));
     }
     if (g_str_equal(ahead->stride, "1"))
         ccl_code_line(code, "%s%c%c;", ahead->index, sign, sign);
@@ -70,7 +73,8 @@ static void print_pipeline(struct ccl_ahead *ahead)
 bool ccl_loop_prefetch(struct ccl_plan *plan, const struct ccl_stmt *loop)
 {
     struct ccl_ahead ahead;
-    bool is_legal = ccl_ahead_read(plan, loop, (struct ccl_scheme){.n_iterations = 2, .suffix = "now"}, "_next", &ahead);
+    bool is_legal =
+        ccl_ahead_read(plan, loop, (struct ccl_scheme){.n_iterations = 2, .suffix = "now"}, "_next", &ahead);
 
     if (is_legal)
         print_pipeline(&ahead);

@@ -69,12 +69,15 @@ static void define(struct ccl_region *region, struct ccl_definition definition, 
 static void read_simple(struct ccl_region *region, const struct ccl_stmt *stmt, const struct ccl_guard *guard)
 {
     const struct ccl_expr *expr = stmt->expr;
-    struct ccl_span name = stmt->variable ? ccl_span_find(stmt->span, stmt->variable->name) : (struct ccl_span){0};
+    struct ccl_span name =
+        stmt->variable ? ccl_span_find(stmt->span, stmt->variable->name) : (struct ccl_span){0};
     struct ccl_tokens after = {.rest = ccl_span_between(name.source, name.end, stmt->span.end)};
 
     read_expr(region, expr, guard, stmt->kind == CCL_STMT_EXPR);
     if (name.source && ccl_tokens_next(&after) && ccl_span_is(after.token, "="))
-        define(region, (struct ccl_definition){stmt->variable, expr, ccl_span_assigned(stmt->span, name.end), guard}, 0);
+        define(region,
+               (struct ccl_definition){stmt->variable, expr, ccl_span_assigned(stmt->span, name.end), guard},
+               0);
     else if (!stmt->variable && expr->kind == CCL_EXPR_ASSIGN && expr->op == CCL_OP_NONE &&
              expr->operands[0]->kind == CCL_EXPR_VARIABLE)
         define(region,
@@ -96,7 +99,8 @@ static struct ccl_span condition_of(const struct ccl_stmt *stmt)
         depth += ccl_span_is(tokens.token, "(") - ccl_span_is(tokens.token, ")");
         if (!depth)
             return inside;
-        inside = ccl_span_between(stmt->span.source, inside.source ? inside.begin : tokens.token.begin, tokens.token.end);
+        inside = ccl_span_between(stmt->span.source, inside.source ? inside.begin : tokens.token.begin,
+                                  tokens.token.end);
     }
     return (struct ccl_span){0};
 }
@@ -173,7 +177,9 @@ static bool has_plain_names(const struct ccl_region *region)
         if (variable)
             g_hash_table_insert(by_name, (gpointer)variable->name, (gpointer)variable);
     }
-    for (const char *const *word = (const char *const[]){"typedef", "using", "enum", "struct", "static", NULL}; *word; word++)
+    for (const char *const *word =
+             (const char *const[]){"typedef", "using", "enum", "struct", "static", NULL};
+         *word; word++)
         if (ccl_span_find(span, *word).source)
             return ccl_plan_refuse(region->plan, "the code from line %u has a `%s` of its own",
                                    ccl_span_position(span).line, *word);
@@ -196,7 +202,8 @@ bool ccl_region_read(struct ccl_plan *plan, const struct ccl_stmt *stmt, const s
     if (walk)
         read_expr(region, walk->bound, NULL, false);
     read_stmt(region, stmt, NULL);
-    return ccl_plan_forbid(plan, scope_of(region), CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_VOLATILE | CCL_USES_JUMP) &&
+    return ccl_plan_forbid(plan, scope_of(region),
+                           CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_VOLATILE | CCL_USES_JUMP) &&
            has_plain_names(region);
 }
 
@@ -224,5 +231,6 @@ bool ccl_region_keeps(const struct ccl_region *region, const struct ccl_variable
     if (ccl_stmt_declaration(region->stmt, variable))
         return false;
     return variable->space != CCL_SPACE_LOCAL || /* reading it is an access, which is judged as one */
-           (!ccl_stmt_first_change(scope_of(region), variable) && !ccl_plan_takes_address(region->plan, variable));
+           (!ccl_stmt_first_change(scope_of(region), variable) &&
+            !ccl_plan_takes_address(region->plan, variable));
 }

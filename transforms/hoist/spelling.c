@@ -6,7 +6,8 @@ const char *ccl_plan_new_name(struct ccl_plan *plan, const char *wanted)
     const char *key = wanted;
 
     for (int n = 2; g_hash_table_contains(plan->names, key); n++)
-        key = ccl_plan_printf(plan, "%s%s%d", wanted, g_ascii_isdigit(wanted[strlen(wanted) - 1]) ? "_" : "", n);
+        key = ccl_plan_printf(plan, "%s%s%d", wanted, g_ascii_isdigit(wanted[strlen(wanted) - 1]) ? "_" : "",
+                              n);
     return ccl_plan_name(plan, key);
 }
 
@@ -31,7 +32,8 @@ static bool is_free_in_macro(const struct ccl_source *source, const char *name)
 }
 
 /* A variable in a macro's argument has the whole macro as its text. */
-static bool replace_name(struct ccl_plan *plan, struct ccl_edits *edits, const struct ccl_expr *use, const char *text)
+static bool replace_name(struct ccl_plan *plan, struct ccl_edits *edits, const struct ccl_expr *use,
+                         const char *text)
 {
     const GPtrArray *sources = plan->subject->analysis->program->sources;
     const char *name = use->variable->name;
@@ -40,7 +42,8 @@ static bool replace_name(struct ccl_plan *plan, struct ccl_edits *edits, const s
     for (unsigned i = 0; !ccl_span_is(use->span, name) && i < sources->len; i++)
         if (is_free_in_macro(sources->pdata[i], name))
             return false;
-    for (struct ccl_tokens tokens = {.rest = use->span}; text && use->span.source && ccl_tokens_next(&tokens);)
+    for (struct ccl_tokens tokens = {.rest = use->span};
+         text && use->span.source && ccl_tokens_next(&tokens);)
         if (ccl_span_is(tokens.token, name) && !ccl_span_is(tokens.previous, ".")) {
             ccl_edits_replace(edits, tokens.token, text);
             is_found = true;
@@ -60,13 +63,15 @@ static const char *spell_bumped(const struct ccl_speller *speller, const struct 
         return name;
     bool may_overflow = type->size_bytes > 4 && bump->amount->type->size_bytes <= 4;
     const char *amount = g_str_equal(bump->text, "1") ? count
-                         : g_str_equal(count, "1")    ? ccl_plan_operand(plan, bump->text)
-                                                      : ccl_plan_printf(plan, "%s%s * %s", may_overflow ? "(long long)" : "", count,
-                                                                        ccl_plan_operand(plan, bump->text));
+                         : g_str_equal(count, "1")
+                             ? ccl_plan_operand(plan, bump->text)
+                             : ccl_plan_printf(plan, "%s%s * %s", may_overflow ? "(long long)" : "", count,
+                                               ccl_plan_operand(plan, bump->text));
     const char *sum = ccl_plan_printf(plan, "(%s %c %s)", name, bump->is_down ? '-' : '+', amount);
     const struct ccl_type *added = ccl_expr_strip(bump->amount)->type;
 
-    if (type->kind == CCL_TYPE_POINTER || (type->is_signed && added->is_signed && added->size_bytes <= type->size_bytes))
+    if (type->kind == CCL_TYPE_POINTER ||
+        (type->is_signed && added->is_signed && added->size_bytes <= type->size_bytes))
         return sum;
     return ccl_plan_printf(plan, "(decltype(%s))%s", name, sum);
 }
@@ -75,14 +80,16 @@ static const char *spell_inline(const struct ccl_speller *speller, const struct 
 {
     struct ccl_plan *plan = speller->region->plan;
     const struct ccl_variable *variable = definition->variable;
-    const char *text = ccl_spell(speller, definition->expr, definition->span), *type = ccl_plan_type_words(plan, variable);
+    const char *text = ccl_spell(speller, definition->expr, definition->span),
+               *type = ccl_plan_type_words(plan, variable);
 
     if (!text || definition->expr->kind != CCL_EXPR_CAST || variable->type->kind == CCL_TYPE_POINTER)
         return text ? ccl_plan_operand(plan, text) : NULL;
     return type ? ccl_plan_printf(plan, "(%s)%s", type, ccl_plan_operand(plan, text)) : NULL;
 }
 
-static bool edit_variable(const struct ccl_speller *speller, struct ccl_edits *edits, const struct ccl_expr *use)
+static bool edit_variable(const struct ccl_speller *speller, struct ccl_edits *edits,
+                          const struct ccl_expr *use)
 {
     const struct ccl_region *region = speller->region;
     const struct ccl_walk *walk = region->walk;
@@ -93,12 +100,15 @@ static bool edit_variable(const struct ccl_speller *speller, struct ccl_edits *e
         return !speller->index || replace_name(region->plan, edits, use, speller->index);
     if (walk && ccl_walk_find_bump(region->plan, walk, use->variable, &bump))
         return replace_name(region->plan, edits, use,
-                            spell_bumped(speller, &bump, !ccl_span_contains(walk->loop.step, bump.expr->span) &&
-                                                             bump.expr->span.end <= use->span.begin));
-    return !definition || !speller->inlines || replace_name(region->plan, edits, use, spell_inline(speller, definition));
+                            spell_bumped(speller, &bump,
+                                         !ccl_span_contains(walk->loop.step, bump.expr->span) &&
+                                             bump.expr->span.end <= use->span.begin));
+    return !definition || !speller->inlines ||
+           replace_name(region->plan, edits, use, spell_inline(speller, definition));
 }
 
-static bool edit_below(const struct ccl_speller *speller, struct ccl_edits *edits, const struct ccl_expr *expr);
+static bool edit_below(const struct ccl_speller *speller, struct ccl_edits *edits,
+                       const struct ccl_expr *expr);
 
 static bool edit(const struct ccl_speller *speller, struct ccl_edits *edits, const struct ccl_expr *expr)
 {
@@ -107,7 +117,8 @@ static bool edit(const struct ccl_speller *speller, struct ccl_edits *edits, con
     struct ccl_bump bump;
 
     if (move && move->name) {
-        ccl_edits_replace(edits, expr->span, ccl_plan_printf(region->plan, "%s%s", move->name, speller->subscript));
+        ccl_edits_replace(edits, expr->span,
+                          ccl_plan_printf(region->plan, "%s%s", move->name, speller->subscript));
         return true;
     }
     if (expr->kind != CCL_EXPR_ASSIGN)
@@ -119,7 +130,8 @@ static bool edit(const struct ccl_speller *speller, struct ccl_edits *edits, con
     return true;
 }
 
-static bool edit_below(const struct ccl_speller *speller, struct ccl_edits *edits, const struct ccl_expr *expr)
+static bool edit_below(const struct ccl_speller *speller, struct ccl_edits *edits,
+                       const struct ccl_expr *expr)
 {
     for (unsigned i = 0; i < expr->n_operands; i++)
         if (!edit(speller, edits, expr->operands[i]))
@@ -134,11 +146,13 @@ const char *ccl_spell(const struct ccl_speller *speller, const struct ccl_expr *
     return edit(speller, edits, expr) ? ccl_edits_render(edits, span) : NULL;
 }
 
-static const char *spell_place(const struct ccl_speller *speller, const struct ccl_expr *place, struct ccl_span span)
+static const char *spell_place(const struct ccl_speller *speller, const struct ccl_expr *place,
+                               struct ccl_span span)
 {
     struct ccl_edits *edits = ccl_edits_new(speller->region->plan->arena);
 
-    return span.source && ccl_expr_owns_text(speller->region->stmt, place) && edit_below(speller, edits, place)
+    return span.source && ccl_expr_owns_text(speller->region->stmt, place) &&
+                   edit_below(speller, edits, place)
                ? ccl_edits_render(edits, span)
                : NULL;
 }
@@ -160,7 +174,8 @@ static struct ccl_span first_argument(struct ccl_span call)
         if (depth == 1 && (c == ',' || c == ')'))
             break;
         if (depth)
-            argument = ccl_span_between(call.source, argument.source ? argument.begin : tokens.token.begin, tokens.token.end);
+            argument = ccl_span_between(call.source, argument.source ? argument.begin : tokens.token.begin,
+                                        tokens.token.end);
         depth += (c == '(' || c == '[') - (c == ')' || c == ']');
     }
     return argument;

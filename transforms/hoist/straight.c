@@ -19,7 +19,8 @@ static bool has_loop(const struct ccl_stmt *stmt)
 
 static bool is_straight(const struct ccl_stmt *stmt)
 {
-    return stmt->span.source && stmt->kind != CCL_STMT_LABEL && !has_loop(stmt) && !ccl_stmt_may_leave(stmt) &&
+    return stmt->span.source && stmt->kind != CCL_STMT_LABEL && !has_loop(stmt) &&
+           !ccl_stmt_may_leave(stmt) &&
            !ccl_stmt_uses(stmt, CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_VOLATILE | CCL_USES_JUMP);
 }
 
@@ -32,7 +33,8 @@ static bool is_restricted(const struct ccl_plan *plan, const struct ccl_access *
 }
 
 /* Whether nvcc keeps some load of "later" behind a store of "earlier". */
-static bool holds_back(const struct ccl_plan *plan, const struct ccl_stmt *earlier, const struct ccl_stmt *later)
+static bool holds_back(const struct ccl_plan *plan, const struct ccl_stmt *earlier,
+                       const struct ccl_stmt *later)
 {
     g_autoptr(GPtrArray) stores = ccl_plan_accesses(plan, earlier->span);
     g_autoptr(GPtrArray) loads = ccl_plan_accesses(plan, later->span);
@@ -44,7 +46,8 @@ static bool holds_back(const struct ccl_plan *plan, const struct ccl_stmt *earli
 
             if (store->op != CCL_LOAD && load->op == CCL_LOAD && store->space == CCL_SPACE_GLOBAL &&
                 load->space == CCL_SPACE_GLOBAL && !ccl_value_is_number(gap) &&
-                (!(gap->flags & CCL_HAS_ARRAY) || (!is_restricted(plan, store) && !is_restricted(plan, load))))
+                (!(gap->flags & CCL_HAS_ARRAY) ||
+                 (!is_restricted(plan, store) && !is_restricted(plan, load))))
                 return true;
         }
     return false;
@@ -54,10 +57,12 @@ static bool declares_for(const struct ccl_stmt *stmt, const struct ccl_stmt *use
 {
     bool is_used = false;
 
-    for (unsigned i = 0; stmt->kind == CCL_STMT_BLOCK && !ccl_stmt_is_braces(stmt) && i < stmt->n_children; i++) {
+    for (unsigned i = 0; stmt->kind == CCL_STMT_BLOCK && !ccl_stmt_is_braces(stmt) && i < stmt->n_children;
+         i++) {
         const struct ccl_variable *variable = stmt->children[i]->variable;
 
-        is_used |= variable && (ccl_stmt_count_uses(user, variable) || ccl_span_find(user->span, variable->name).source);
+        is_used |= variable &&
+                   (ccl_stmt_count_uses(user, variable) || ccl_span_find(user->span, variable->name).source);
     }
     return is_used;
 }
@@ -85,7 +90,8 @@ static void print_versions(const struct ccl_region *region, const struct ccl_mov
     for (unsigned i = 0; i < moves->kept->len; i++) {
         const struct ccl_move *move = moves->kept->pdata[i];
 
-        ccl_code_line(&code, "%s%s %s = %s;", strchr(move->type, '*') ? "" : "const ", move->type, move->name, ccl_spell_load(&speller, move->load));
+        ccl_code_line(&code, "%s%s %s = %s;", strchr(move->type, '*') ? "" : "const ", move->type, move->name,
+                      ccl_spell_load(&speller, move->load));
     }
     ccl_spell_uses(region, "", edits);
     ccl_spell_print(region, edits, &code);
@@ -97,23 +103,30 @@ static void print_versions(const struct ccl_region *region, const struct ccl_mov
     ccl_edits_replace(plan->edits, span, code.text);
 }
 
-static bool is_affordable(struct ccl_plan *plan, const struct ccl_moves *moves, unsigned line, bool can_branch)
+static bool is_affordable(struct ccl_plan *plan, const struct ccl_moves *moves, unsigned line,
+                          bool can_branch)
 {
     if (moves->conditions->len > MAX_CONDITIONS || (moves->conditions->len && !can_branch))
-        return ccl_plan_refuse(plan, "the stores from line %u may overlap the loads after them, and %s; if they cannot, declare the pointers `__restrict__`",
-                               line, can_branch ? "checking would cost too much" : "the code after them cannot have two versions");
+        return ccl_plan_refuse(plan,
+                               "the stores from line %u may overlap the loads after them, and %s; if they "
+                               "cannot, declare the pointers `__restrict__`",
+                               line,
+                               can_branch ? "checking would cost too much"
+                                          : "the code after them cannot have two versions");
     return moves->n_words <= MAX_WORDS ||
            ccl_plan_refuse(plan, "the loads from line %u would hold %d registers", line, moves->n_words);
 }
 
 /* "first" has the first store, and the children before "end" are straight. */
-static bool hoist_run(struct ccl_plan *plan, const struct ccl_stmt *block, unsigned first, unsigned last, unsigned end)
+static bool hoist_run(struct ccl_plan *plan, const struct ccl_stmt *block, unsigned first, unsigned last,
+                      unsigned end)
 {
     bool can_branch = end_of_scope(block, first, last) < end;
 
     last = can_branch ? end_of_scope(block, first, last) : last;
     struct ccl_span head = block->children[first]->span;
-    struct ccl_stmt run = {CCL_STMT_BLOCK, ccl_span_between(head.source, head.begin, block->children[last]->span.end),
+    struct ccl_stmt run = {CCL_STMT_BLOCK,
+                           ccl_span_between(head.source, head.begin, block->children[last]->span.end),
                            .children = block->children + first, .n_children = last - first + 1};
     struct ccl_region region;
     struct ccl_speller speller = {&region, .subscript = "", .inlines = true};

@@ -2,19 +2,21 @@
 #include "transforms/hoist/moves.h"
 
 /* "a[i] op= b" becomes "a[i] = loaded op b". */
-static void edit_update(const struct ccl_region *region, struct ccl_edits *edits, const struct ccl_expr *update,
-                        const char *loaded)
+static void edit_update(const struct ccl_region *region, struct ccl_edits *edits,
+                        const struct ccl_expr *update, const char *loaded)
 {
-    static const char *const signs[] = {[CCL_OP_ADD] = "+",  [CCL_OP_SUB] = "-", [CCL_OP_MUL] = "*", [CCL_OP_DIV] = "/",
-                                        [CCL_OP_MOD] = "%",  [CCL_OP_SHL] = "<<", [CCL_OP_SHR] = ">>", [CCL_OP_AND] = "&",
-                                        [CCL_OP_OR] = "|",   [CCL_OP_XOR] = "^"};
+    static const char *const signs[] = {
+        [CCL_OP_ADD] = "+",  [CCL_OP_SUB] = "-",  [CCL_OP_MUL] = "*", [CCL_OP_DIV] = "/", [CCL_OP_MOD] = "%",
+        [CCL_OP_SHL] = "<<", [CCL_OP_SHR] = ">>", [CCL_OP_AND] = "&", [CCL_OP_OR] = "|",  [CCL_OP_XOR] = "^"};
     struct ccl_plan *plan = region->plan;
     struct ccl_span target = update->operands[0]->span, value = ccl_span_assigned(update->span, target.end);
     const char *right = value.source ? ccl_edits_render(edits, value) : "1";
 
-    right = update->op <= CCL_OP_SUB ? ccl_plan_enclose(plan, right, "<>?&|^=,+-") : ccl_plan_operand(plan, right);
+    right = update->op <= CCL_OP_SUB ? ccl_plan_enclose(plan, right, "<>?&|^=,+-")
+                                     : ccl_plan_operand(plan, right);
     ccl_edits_replace(edits, update->span,
-                      ccl_plan_printf(plan, "%s = %s %s %s", ccl_edits_render(edits, target), loaded, signs[update->op], right));
+                      ccl_plan_printf(plan, "%s = %s %s %s", ccl_edits_render(edits, target), loaded,
+                                      signs[update->op], right));
 }
 
 /* A load that goes has to leave its "p++" behind. */
@@ -24,11 +26,14 @@ static const char *keep_bumps(struct ccl_plan *plan, const struct ccl_expr *plac
 
     for (unsigned i = 0; i < parts->len; i++)
         if (((const struct ccl_expr *)parts->pdata[i])->kind == CCL_EXPR_ASSIGN)
-            text = ccl_plan_printf(plan, "(%s, %s)", ccl_plan_text(plan, ((const struct ccl_expr *)parts->pdata[i])->span), text);
+            text =
+                ccl_plan_printf(plan, "(%s, %s)",
+                                ccl_plan_text(plan, ((const struct ccl_expr *)parts->pdata[i])->span), text);
     return text;
 }
 
-static void replace_loads(const struct ccl_region *region, const char *subscript, struct ccl_edits *edits, GArray *gone)
+static void replace_loads(const struct ccl_region *region, const char *subscript, struct ccl_edits *edits,
+                          GArray *gone)
 {
     struct ccl_plan *plan = region->plan;
 
@@ -58,7 +63,8 @@ static bool is_in_any(const GArray *spans, struct ccl_span span)
 }
 
 /* The tree misses a name that is folded away, and the text one that a macro brings. */
-static bool is_still_used(const struct ccl_stmt *stmt, const struct ccl_variable *variable, const GArray *gone)
+static bool is_still_used(const struct ccl_stmt *stmt, const struct ccl_variable *variable,
+                          const GArray *gone)
 {
     g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(stmt);
 
@@ -76,16 +82,20 @@ static bool is_still_used(const struct ccl_stmt *stmt, const struct ccl_variable
 }
 
 /* The variable of a declaration that has one, and whose value an early load needs; else NULL. */
-static const struct ccl_variable *needed_by_loads(const struct ccl_region *region, const struct ccl_stmt *stmt)
+static const struct ccl_variable *needed_by_loads(const struct ccl_region *region,
+                                                  const struct ccl_stmt *stmt)
 {
     const struct ccl_variable *variable =
-        stmt->kind == CCL_STMT_BLOCK && stmt->n_children == 1 && !ccl_stmt_is_braces(stmt) ? stmt->children[0]->variable : NULL;
+        stmt->kind == CCL_STMT_BLOCK && stmt->n_children == 1 && !ccl_stmt_is_braces(stmt)
+            ? stmt->children[0]->variable
+            : NULL;
     g_autoptr(GList) moves = g_hash_table_get_values(region->moves);
 
     for (const GList *link = moves; variable && link; link = link->next) {
         const struct ccl_move *move = link->data;
 
-        for (const struct ccl_item *item = move->name ? move->needs.definitions : NULL; item; item = item->next)
+        for (const struct ccl_item *item = move->name ? move->needs.definitions : NULL; item;
+             item = item->next)
             if (((const struct ccl_definition *)item->data)->variable == variable)
                 return variable;
     }
@@ -150,5 +160,6 @@ void ccl_spell_print(const struct ccl_region *region, const struct ccl_edits *ed
         span = region->walk->loop.tail;
     ccl_code_line(code, "%s", "");
     ccl_code_append(code, g_strstrip((char *)ccl_edits_render(edits, span)),
-                    region->walk && ccl_stmt_is_braces(region->stmt) ? region->stmt->children[0]->span : region->stmt->span);
+                    region->walk && ccl_stmt_is_braces(region->stmt) ? region->stmt->children[0]->span
+                                                                     : region->stmt->span);
 }

@@ -16,7 +16,8 @@ struct ccl_span ccl_span_assigned(struct ccl_span span, unsigned target_end)
     struct ccl_span value = {0};
     bool is_past_sign = false;
 
-    for (struct ccl_tokens tokens = {.rest = ccl_span_between(span.source, MIN(target_end, span.end), span.end)};
+    for (struct ccl_tokens tokens = {.rest =
+                                         ccl_span_between(span.source, MIN(target_end, span.end), span.end)};
          span.source && !span.is_macro_use && ccl_tokens_next(&tokens);) {
         if (is_past_sign && !ccl_span_is(tokens.token, ";"))
             value = ccl_span_between(span.source, value.source ? value.begin : tokens.token.begin,
@@ -90,7 +91,8 @@ static bool is_fixed(const struct ccl_plan *plan, const struct ccl_loop *loop, c
         const struct ccl_expr *part = parts->pdata[i];
 
         if (part->kind == CCL_EXPR_VARIABLE &&
-            (ccl_stmt_first_change(loop->stmt, part->variable) || ccl_stmt_declaration(loop->stmt, part->variable) ||
+            (ccl_stmt_first_change(loop->stmt, part->variable) ||
+             ccl_stmt_declaration(loop->stmt, part->variable) ||
              ccl_plan_takes_address(plan, part->variable) || part->variable->type->is_reference))
             return false;
         if (part->kind == CCL_EXPR_DEREF)
@@ -118,7 +120,8 @@ static bool read_long_form(struct ccl_plan *plan, struct ccl_span value, struct 
 static bool read_bump(struct ccl_plan *plan, const struct ccl_loop *loop, const struct ccl_expr *expr,
                       struct ccl_bump *bump)
 {
-    if (expr->kind != CCL_EXPR_ASSIGN || expr->operands[0]->kind != CCL_EXPR_VARIABLE || expr->span.is_macro_use)
+    if (expr->kind != CCL_EXPR_ASSIGN || expr->operands[0]->kind != CCL_EXPR_VARIABLE ||
+        expr->span.is_macro_use)
         return false;
     struct ccl_span value = ccl_span_assigned(expr->span, expr->span.begin);
     const struct ccl_type *type = expr->operands[0]->type;
@@ -126,10 +129,12 @@ static bool read_bump(struct ccl_plan *plan, const struct ccl_loop *loop, const 
 
     *bump = (struct ccl_bump){expr->operands[0]->variable, expr, expr->operands[1],
                               value.source ? ccl_plan_text(plan, value) : "1", expr->op == CCL_OP_SUB};
-    return (expr->op == CCL_OP_NONE ? read_long_form(plan, value, bump) : expr->op == CCL_OP_ADD || bump->is_down) &&
+    return (expr->op == CCL_OP_NONE ? read_long_form(plan, value, bump)
+                                    : expr->op == CCL_OP_ADD || bump->is_down) &&
            (type->kind == CCL_TYPE_POINTER || (type->kind == CCL_TYPE_INT && type->size_bytes >= 4)) &&
            bump->variable->space == CCL_SPACE_LOCAL && bump->amount->type->kind == CCL_TYPE_INT &&
-           is_fixed(plan, loop, bump->amount) && ccl_stmt_count_changes(loop->stmt, bump->variable, &last) == 1 &&
+           is_fixed(plan, loop, bump->amount) &&
+           ccl_stmt_count_changes(loop->stmt, bump->variable, &last) == 1 &&
            !ccl_stmt_declaration(loop->stmt, bump->variable) && !ccl_plan_takes_address(plan, bump->variable);
 }
 
@@ -141,7 +146,8 @@ static bool has_choice(const struct ccl_stmt *stmt)
         const struct ccl_expr *expr = exprs->pdata[i];
 
         if (expr->kind == CCL_EXPR_CONDITIONAL || expr->kind == CCL_EXPR_STATEMENTS ||
-            (expr->kind == CCL_EXPR_BINARY && (expr->op == CCL_OP_LOGICAL_AND || expr->op == CCL_OP_LOGICAL_OR)))
+            (expr->kind == CCL_EXPR_BINARY &&
+             (expr->op == CCL_OP_LOGICAL_AND || expr->op == CCL_OP_LOGICAL_OR)))
             return true;
     }
     return false;
@@ -157,16 +163,18 @@ static bool is_sure_to_change(const struct ccl_stmt *stmt, const struct ccl_vari
             return false;
     }
     return (stmt->kind == CCL_STMT_EXPR || stmt->kind == CCL_STMT_DECLARE) && !has_choice(stmt) &&
-           ccl_stmt_count_uses(stmt, variable) == 1U + (ccl_stmt_first_change(stmt, variable)->op == CCL_OP_NONE);
+           ccl_stmt_count_uses(stmt, variable) ==
+               1U + (ccl_stmt_first_change(stmt, variable)->op == CCL_OP_NONE);
 }
 
-bool ccl_walk_find_bump(struct ccl_plan *plan, const struct ccl_walk *walk, const struct ccl_variable *variable,
-                        struct ccl_bump *bump)
+bool ccl_walk_find_bump(struct ccl_plan *plan, const struct ccl_walk *walk,
+                        const struct ccl_variable *variable, struct ccl_bump *bump)
 {
     const struct ccl_expr *change = ccl_stmt_first_change(walk->loop.stmt, variable);
 
     return change && read_bump(plan, &walk->loop, change, bump) &&
-           (ccl_span_contains(walk->loop.step, change->span) || is_sure_to_change(walk->loop.stmt->body, variable));
+           (ccl_span_contains(walk->loop.step, change->span) ||
+            is_sure_to_change(walk->loop.stmt->body, variable));
 }
 
 /* The sides are cut from the text, as the tree does not show their parentheses and casts. */
@@ -181,18 +189,20 @@ static bool read_test(struct ccl_plan *plan, struct ccl_walk *walk)
     for (int side = 0; side < 2; side++) {
         const struct ccl_variable *index = ccl_expr_variable(test->operands[side]);
         const char *sign = signs[test->op - CCL_OP_LT], *text = ccl_plan_text(plan, test->span);
-        g_autofree char *pattern =
-            index ? g_strdup_printf(side ? "^(.*\\S)\\s*%s\\s*\\Q%s\\E$" : "^(?:%.0s)\\Q%s\\E\\s*[<>!]=?\\s*(.*)$",
-                                    sign, index->name)
-                  : NULL;
-        g_auto(GStrv) parts = index ? g_regex_split_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOTALL, 0) : NULL;
+        g_autofree char *pattern = index ? g_strdup_printf(side ? "^(.*\\S)\\s*%s\\s*\\Q%s\\E$"
+                                                                : "^(?:%.0s)\\Q%s\\E\\s*[<>!]=?\\s*(.*)$",
+                                                           sign, index->name)
+                                         : NULL;
+        g_auto(GStrv) parts =
+            index ? g_regex_split_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOTALL, 0) : NULL;
 
         if (!index || g_strv_length(parts) < 2 || !ccl_walk_find_bump(plan, walk, index, &walk->step))
             continue;
         walk->bound = test->operands[!side];
         walk->bound_text = ccl_plan_printf(plan, "%s", parts[1]);
         walk->sign = side && test->op != CCL_OP_NE ? signs[(test->op - CCL_OP_LT) ^ 2] : sign;
-        return *walk->sign == '!' ? g_str_equal(walk->step.text, "1") : (*walk->sign == '>') == walk->step.is_down;
+        return *walk->sign == '!' ? g_str_equal(walk->step.text, "1")
+                                  : (*walk->sign == '>') == walk->step.is_down;
     }
     return false;
 }
@@ -203,9 +213,11 @@ static bool read_other_steps(struct ccl_plan *plan, struct ccl_walk *walk, const
 
     expr = ccl_expr_strip(expr);
     if (expr->kind == CCL_EXPR_BINARY && expr->op == CCL_OP_COMMA)
-        return read_other_steps(plan, walk, expr->operands[0]) && read_other_steps(plan, walk, expr->operands[1]);
+        return read_other_steps(plan, walk, expr->operands[0]) &&
+               read_other_steps(plan, walk, expr->operands[1]);
     if (expr != walk->step.expr)
-        walk->other_steps = ccl_plan_printf(plan, "%s, %s", walk->other_steps, ccl_plan_text(plan, expr->span));
+        walk->other_steps =
+            ccl_plan_printf(plan, "%s, %s", walk->other_steps, ccl_plan_text(plan, expr->span));
     return read_bump(plan, &walk->loop, expr, &bump);
 }
 
@@ -213,7 +225,8 @@ static bool read_other_steps(struct ccl_plan *plan, struct ccl_walk *walk, const
 static bool read_step(struct ccl_plan *plan, struct ccl_walk *walk)
 {
     const struct ccl_stmt *stmt = walk->loop.stmt, *body = stmt->body;
-    const struct ccl_stmt *last = ccl_stmt_is_braces(body) && body->n_children > 1 ? body->children[body->n_children - 1] : NULL;
+    const struct ccl_stmt *last =
+        ccl_stmt_is_braces(body) && body->n_children > 1 ? body->children[body->n_children - 1] : NULL;
 
     walk->last_stmt = last && last->kind == CCL_STMT_EXPR && last->expr == walk->step.expr ? last : NULL;
     return (walk->last_stmt || ccl_span_contains(walk->loop.step, walk->step.expr->span)) &&
@@ -228,7 +241,8 @@ static void read_start(const struct ccl_plan *plan, struct ccl_walk *walk)
     int depth = 0;
     bool is_list = false;
 
-    walk->declares_index = ccl_span_contains(walk->loop.span, index->span) && ccl_stmt_declaration(plan->body, index);
+    walk->declares_index =
+        ccl_span_contains(walk->loop.span, index->span) && ccl_stmt_declaration(plan->body, index);
     while (ccl_tokens_next(&tokens)) {
         char c = start.source->text[tokens.token.begin];
 
@@ -247,10 +261,11 @@ bool ccl_walk_read(struct ccl_plan *plan, const struct ccl_stmt *stmt, struct cc
     if (!ccl_loop_read_header(plan, stmt, &walk->loop))
         return false;
     if (!read_test(plan, walk) || !read_step(plan, walk))
-        return ccl_plan_refuse(plan,
-                               "the loop on line %u does not step towards a bound by a fixed stride, so its next "
-                               "iterations are not known in advance",
-                               ccl_span_position(stmt->span).line);
+        return ccl_plan_refuse(
+            plan,
+            "the loop on line %u does not step towards a bound by a fixed stride, so its next "
+            "iterations are not known in advance",
+            ccl_span_position(stmt->span).line);
     read_start(plan, walk);
     return true;
 }

@@ -27,8 +27,8 @@ struct ccl_walk {
 bool ccl_walk_read(struct ccl_plan *plan, const struct ccl_stmt *stmt, struct ccl_walk *walk);
 
 /* Whether the variable is bumped by a fixed amount, once in each iteration, and not changed otherwise. */
-bool ccl_walk_find_bump(struct ccl_plan *plan, const struct ccl_walk *walk, const struct ccl_variable *variable,
-                        struct ccl_bump *bump);
+bool ccl_walk_find_bump(struct ccl_plan *plan, const struct ccl_walk *walk,
+                        const struct ccl_variable *variable, struct ccl_bump *bump);
 
 /* The number of expressions below "stmt" that assign to the variable or take its address; and the last. */
 unsigned ccl_stmt_count_changes(const struct ccl_stmt *stmt, const struct ccl_variable *variable,

@@ -3,7 +3,7 @@ constexpr int PER_THREAD = 32;
 
 __global__ void momentum_step(float *weight, float *velocity, const float *gradient, int n)
 {
-    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) { // finding: serialized-loads
         float v = 0.875f * velocity[i] + gradient[i];
         velocity[i] = v;
         weight[i] -= 0.125f * v;
