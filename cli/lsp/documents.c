@@ -44,16 +44,36 @@ bool ccl_document_reads(const struct ccl_document *document, const char *path)
            json_object_get(json_object_get(document->result, "includes"), path);
 }
 
+bool ccl_document_names(const struct ccl_document *document, const char *name)
+{
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strdup_printf("(?<!\\w)%s(?!\\w)", escaped);
+
+    return g_regex_match_simple(pattern, document->text->str, G_REGEX_RAW, 0);
+}
+
+/* An editor asks again by itself only for the hints of the file that it has edited. */
+static void refresh_hints(const struct ccl_document *document, const json_t *old_result)
+{
+    const json_t *files = json_object_get(document->result, "files");
+
+    if (json_is_true(ccl_server_capability(document->server, "workspace/inlayHint/refreshSupport")) &&
+        (json_object_size(files) > 1 || (old_result && document->analyzed_version == document->version)) &&
+        !json_equal(files, json_object_get(old_result, "files")))
+        ccl_transport_request(&document->server->transport, "workspace/inlayHint/refresh", NULL);
+}
+
 static void take_result(void *data, json_t *result)
 {
     struct ccl_document *document = data;
-    json_auto_t *owned = result;
+    json_auto_t *owned = result, *old_result = document->result;
     const char *error = ccl_json_string(owned, "error");
 
     document->child = NULL;
     document->took_us = g_get_monotonic_time() - document->started_us;
-    json_decref(document->result);
     document->result = error ? ccl_diagnostics_failure(document, error) : json_incref(owned);
+    refresh_hints(document, old_result);
+    document->analyzed_version = document->version;
     ccl_views_publish(document->server);
 }
 

@@ -8,7 +8,8 @@ struct ccl_fixing {
     struct ccl_server *server;
     const struct ccl_document *document; /* whose program is compiled */
     char *kernel;
-    json_t *id, *token;
+    json_t *id; /* NULL once it is answered */
+    json_t *token, *report;
     bool shows_progress;
     json_int_t token_request, edit_request; /* ours, while they are unanswered */
     struct ccl_child *child;                /* NULL once it has found the edit */
@@ -21,12 +22,12 @@ static void show(const struct ccl_server *server, enum message_type type, const 
                          json_pack("{si so}", "type", type, "message", ccl_json_text(text)));
 }
 
-/* Takes "value". */
+/* Takes "value", which may be NULL. */
 static void send_progress(const struct ccl_fixing *fixing, json_t *value)
 {
     json_auto_t *owned = value;
 
-    if (fixing->shows_progress)
+    if (fixing->shows_progress && owned)
         ccl_transport_notify(&fixing->server->transport, "$/progress",
                              json_pack("{sO sO}", "token", fixing->token, "value", owned));
 }
@@ -36,25 +37,35 @@ static void begin_progress(struct ccl_fixing *fixing)
     fixing->shows_progress = true;
     send_progress(fixing, json_pack("{ss so sb}", "kind", "begin", "title",
                                     json_sprintf("Rewriting %s", fixing->kernel), "cancellable", true));
+    send_progress(fixing, json_incref(fixing->report));
 }
 
-static void report_progress(void *fixing, const char *text)
+static void report_progress(void *data, const char *text)
 {
-    send_progress(fixing, json_pack("{ss ss}", "kind", "report", "message", text));
+    struct ccl_fixing *fixing = data;
+
+    json_decref(fixing->report);
+    fixing->report = json_pack("{ss ss}", "kind", "report", "message", text);
+    send_progress(fixing, json_incref(fixing->report));
+}
+
+static void answer(struct ccl_fixing *fixing, bool is_cancelled)
+{
+    json_auto_t *id = g_steal_pointer(&fixing->id);
+
+    if (id && is_cancelled)
+        ccl_transport_refuse(&fixing->server->transport, id, CCL_RPC_CANCELLED, "cancelled");
+    else if (id)
+        ccl_transport_reply(&fixing->server->transport, id, NULL);
 }
 
 static void end(struct ccl_fixing *fixing, bool is_cancelled)
 {
-    const struct ccl_transport *transport = &fixing->server->transport;
-
     ccl_child_stop(fixing->child);
     send_progress(fixing, json_pack("{ss}", "kind", "end"));
-    if (is_cancelled)
-        ccl_transport_refuse(transport, fixing->id, CCL_RPC_CANCELLED, "cancelled");
-    else
-        ccl_transport_reply(transport, fixing->id, NULL);
+    answer(fixing, is_cancelled);
     fixing->server->fixing = NULL;
-    json_decref(fixing->id);
+    json_decref(fixing->report);
     json_decref(fixing->token);
     g_free(fixing->kernel);
     g_free(fixing->outcome);
@@ -97,7 +108,8 @@ void ccl_fixing_take_response(struct ccl_server *server, const json_t *response)
     if (id == fixing->token_request && !fixing->shows_progress && !json_object_get(response, "error")) {
         begin_progress(fixing);
     } else if (id == fixing->edit_request) {
-        if (!json_is_true(json_object_get(json_object_get(response, "result"), "applied"))) {
+        if (json_object_get(response, "error") ||
+            json_is_false(json_object_get(json_object_get(response, "result"), "applied"))) {
             give_up(fixing, "the editor did not apply the verified rewrite");
             return;
         }
@@ -123,7 +135,7 @@ void ccl_fixing_drop(struct ccl_server *server, const struct ccl_document *chang
         end(fixing, true);
     else if (fixing && fixing->child &&
              (ccl_document_reads(fixing->document, changed->path) ||
-              strstr(changed->text->str, fixing->kernel)))
+              ccl_document_names(changed, fixing->kernel)))
         give_up(fixing, "the code changed while the rewrite was being verified");
 }
 
@@ -148,16 +160,42 @@ static void ask_for_progress(struct ccl_fixing *fixing, json_t *token)
     }
 }
 
+/* The document in whose program a file's kernel is verified; NULL if several use it, each in its own way. */
+static const struct ccl_document *program_for(const struct ccl_document *document, const char *kernel)
+{
+    g_autoptr(GPtrArray) programs = ccl_view_documents(document->server, document->path);
+    const struct ccl_document *user = NULL;
+
+    for (unsigned i = 0; i < programs->len; i++) {
+        if (!ccl_document_names(programs->pdata[i], kernel))
+            continue;
+        if (user)
+            return NULL;
+        user = programs->pdata[i];
+    }
+    return user ? user : programs->pdata[0];
+}
+
 static void start(const struct ccl_document *document, const char *kernel, json_t *id, json_t *token)
 {
     struct ccl_server *server = document->server;
-    g_autoptr(GPtrArray) programs = ccl_view_documents(server, document->path);
     struct ccl_fixing *fixing = server->fixing = g_new(struct ccl_fixing, 1);
 
-    *fixing = (struct ccl_fixing){server, programs->pdata[0], g_strdup(kernel), .id = json_incref(id)};
+    *fixing =
+        (struct ccl_fixing){server, program_for(document, kernel), g_strdup(kernel), .id = json_incref(id)};
+    if (!fixing->document) {
+        give_up(fixing,
+                "several open files use it; give them all to `" CCL_PROGRAM " --fix`, which checks each");
+        return;
+    }
     ask_for_progress(fixing, token);
     fixing->child = ccl_child_start(
         (struct ccl_child_job){work, CCL_MAX_FIX_SECONDS, report_progress, take_result, fixing});
+    if (server->answers_at_once) {
+        show(server, MESSAGE_INFO,
+             "verifying a rewrite; it is applied when it passes, unless the code changes");
+        answer(fixing, false);
+    }
 }
 
 void ccl_fixing_start(struct ccl_server *server, json_t *id, const json_t *params)

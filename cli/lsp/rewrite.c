@@ -27,7 +27,7 @@ static const char *unsaved_user_of(const struct ccl_document *document, const ch
     for (unsigned i = 0; i < documents->len; i++) {
         const struct ccl_document *other = documents->pdata[i];
 
-        if (!ccl_document_reads(document, other->path) && strstr(other->text->str, kernel) &&
+        if (!ccl_document_reads(document, other->path) && ccl_document_names(other, kernel) &&
             !is_on_disk(other->path, other->text))
             return other->path;
     }

@@ -25,6 +25,8 @@ static void initialize(struct ccl_server *server, json_t *id, const json_t *para
                              "codeActionProvider", "codeActionKinds", "quickfix", "executeCommandProvider",
                              "commands", CCL_FIX_COMMAND, "workDoneProgress", true);
 
+    server->answers_at_once = json_is_true(
+        json_object_get(json_object_get(params, "initializationOptions"), "answerCommandsAtOnce"));
     server->capabilities = theirs ? json_incref(theirs) : json_object();
     ccl_transport_reply(&server->transport, id,
                         json_pack("{so s{ss ss}}", "capabilities", ours, "serverInfo", "name", CCL_PROGRAM,

@@ -15,6 +15,7 @@ struct ccl_document {
     json_int_t version;
     GString *text;
     json_t *result; /* of the last ccl_lsp_analyze; out of date while there is a timer or a child */
+    json_int_t analyzed_version;
     guint timer;
     struct ccl_child *child;
     gint64 started_us, took_us;
@@ -27,6 +28,7 @@ struct ccl_server {
     GMainLoop *loop;
     json_t *capabilities; /* the client's; NULL before "initialize" */
     bool is_shut_down;
+    bool answers_at_once; /* the fix command, for an editor that stands still until then */
     GPtrArray *documents;
     json_t *published; /* path -> the last diagnostics sent */
     json_t *waiting;   /* requests that need an analysis which is still to come */
@@ -49,6 +51,8 @@ void ccl_document_free(struct ccl_document *document);
 struct ccl_document *ccl_documents_find(const struct ccl_server *server, const json_t *params);
 struct ccl_document *ccl_documents_at(const struct ccl_server *server, const char *path);
 bool ccl_document_reads(const struct ccl_document *document, const char *path);
+/* Whether its text has that word. */
+bool ccl_document_names(const struct ccl_document *document, const char *name);
 /* The editor's own spelling, if the file is open. */
 char *ccl_documents_uri(const struct ccl_server *server, const char *path);
 

@@ -6,14 +6,30 @@ static json_t *files_of(const struct ccl_document *document)
     return json_object_get(document->result, "files");
 }
 
+static bool includes(const struct ccl_document *document, const char *path)
+{
+    return !g_str_equal(document->path, path) && json_object_get(files_of(document), path);
+}
+
+/* Of two that include each other, neither is inside. */
+static bool is_inside_another(const struct ccl_document *document)
+{
+    const GPtrArray *documents = document->server->documents;
+
+    for (unsigned i = 0; i < documents->len; i++)
+        if (includes(documents->pdata[i], document->path) &&
+            !includes(document, ((const struct ccl_document *)documents->pdata[i])->path))
+            return true;
+    return false;
+}
+
 GPtrArray *ccl_view_documents(const struct ccl_server *server, const char *path)
 {
     struct ccl_document *own = ccl_documents_at(server, path);
     GPtrArray *documents = g_ptr_array_new();
 
     for (unsigned i = 0; i < server->documents->len; i++)
-        if (server->documents->pdata[i] != own &&
-            json_object_get(files_of(server->documents->pdata[i]), path))
+        if (includes(server->documents->pdata[i], path) && !is_inside_another(server->documents->pdata[i]))
             g_ptr_array_add(documents, server->documents->pdata[i]);
     if (own && !documents->len)
         g_ptr_array_add(documents, own);

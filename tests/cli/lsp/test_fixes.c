@@ -96,6 +96,38 @@ static void waits_for_other_users_of_the_kernel_to_be_saved(G_GNUC_UNUSED void *
     finish_editor(client);
 }
 
+static void leaves_a_kernel_that_several_files_use(G_GNUC_UNUSED void **state)
+{
+    struct client *client = start_editor(NULL);
+
+    write_text("flip.cuh", CONFLICTING_KERNEL("32"));
+    for (const char *const *name = LIST("a.cu", "b.cu"); *name; name++) {
+        client_open(client, *name, "#include \"flip.cuh\"\n" LAUNCH);
+        client_await_latest(client, *name);
+    }
+    client_open(client, "flip.cuh", CONFLICTING_KERNEL("32"));
+    client_await_response(client, start_fix(client, "flip.cuh", CONFLICT_LINE));
+    assert_shown(client, "`flip` was left as it is: several open files use it*");
+    finish_editor(client);
+}
+
+static void answers_at_once_if_asked_to(G_GNUC_UNUSED void **state)
+{
+    struct client *client = client_spawn(NULL);
+
+    client_call(client, "initialize",
+                json_pack("{s{sb}}", "initializationOptions", "answerCommandsAtOnce", true));
+    client_open(client, "a.cu", CONFLICTING_KERNEL("32") LAUNCH);
+    client_await_response(client, start_fix(client, "a.cu", CONFLICT_LINE));
+    assert_shown(client, "verifying a rewrite*");
+    const json_t *request = client_await(client, "workspace/applyEdit");
+
+    assert_int_equal(json_object_size(json_at(request, "params/edit/changes")), 1);
+    ccl_transport_reply(&client->transport, json_at(request, "id"), json_pack("{sb}", "applied", false));
+    assert_shown(client, "`flip` was left as it is: the editor did not apply*");
+    finish_editor(client);
+}
+
 static void stops_when_told_or_overtaken(G_GNUC_UNUSED void **state)
 {
     struct client *client = start_editor(NULL);
@@ -131,6 +163,8 @@ int main(void)
     add_function(tests, fixes_unsaved_buffers);
     add_function(tests, explains_a_refusal);
     add_function(tests, waits_for_other_users_of_the_kernel_to_be_saved);
+    add_function(tests, leaves_a_kernel_that_several_files_use);
+    add_function(tests, answers_at_once_if_asked_to);
     add_function(tests, stops_when_told_or_overtaken);
     return run_in_scratch_folders(tests);
 }

@@ -77,6 +77,21 @@ static void hints_at_each_access_in_range(G_GNUC_UNUSED void **state)
     finish_editor(client);
 }
 
+static void has_hints_refreshed_after_a_change_elsewhere(G_GNUC_UNUSED void **state)
+{
+    struct client *client =
+        client_start(NULL, json_pack("{s{s{sb}}}", "workspace", "inlayHint", "refreshSupport", true));
+
+    client_open(client, "a.cu", STRIDED_KERNEL);
+    client_await_latest(client, "a.cu");
+    assert_int_equal(json_array_size(client->unread), 0);
+    write_text(".cuda-coalesce-lint.yaml", "exclude: [a.cu]\n");
+    ccl_transport_notify(&client->transport, "textDocument/didSave", client_about("a.cu", NULL));
+    client_await(client, "workspace/inlayHint/refresh");
+    assert_null(hover_at(client, "a.cu", 3, 4));
+    finish_editor(client);
+}
+
 static const struct suppression {
     const char *name, *before;
     int line;
@@ -157,6 +172,7 @@ int main(void)
     add_function(tests, hovers_on_any_access);
     add_function(tests, hovers_in_plain_text_and_worst_first);
     add_function(tests, hints_at_each_access_in_range);
+    add_function(tests, has_hints_refreshed_after_a_change_elsewhere);
     add_table(tests, suppressions, suppresses);
     add_function(tests, offers_a_rewrite_only_for_warnings);
     add_function(tests, an_edit_turns_any_text_into_any_other);
