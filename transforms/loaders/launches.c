@@ -211,8 +211,23 @@ static bool edit_launch(const struct ccl_roles *roles, const struct ccl_launch *
     return true;
 }
 
-/* Once no launch names it, nvcc would warn of a variable that held the block. */
-static void drop_block_variable(struct ccl_plan *plan, const struct ccl_launch *launch)
+bool ccl_roles_read_launch(const struct ccl_roles *roles, const struct ccl_launch *launch,
+                           struct ccl_launch_text *text)
+{
+    struct ccl_span span = launch->expr->span;
+    const char *obstacle = obstacle_to(roles, span, true), *scope = obstacle ? NULL : scope_at(roles, span);
+    struct configuration configuration;
+
+    if (obstacle || !read_configuration(launch, &configuration) || !read_own_words(roles, launch, &text->own))
+        return ccl_plan_refuse(roles->plan, "the launch on line %u %s", ccl_span_position(span).line,
+                               obstacle ? obstacle : "has to be written out, outside any macro");
+    text->grid = configuration.arguments[0];
+    text->block = configuration.arguments[1];
+    text->scope = scope ? scope : "";
+    return true;
+}
+
+void ccl_launch_drop_block_variable(struct ccl_plan *plan, const struct ccl_launch *launch)
 {
     const struct ccl_variable *variable = ccl_expr_variable(launch->expr->operands[CCL_LAUNCH_BLOCK]);
     struct ccl_span host = launch->root->span;
@@ -339,7 +354,7 @@ bool ccl_roles_edit_launches(const struct ccl_roles *roles)
             return false;
     }
     for (unsigned i = 0; i < launches->len; i++)
-        drop_block_variable(plan, launches->pdata[i]);
+        ccl_launch_drop_block_variable(plan, launches->pdata[i]);
     declare_constants(roles);
     edit_bounds(roles);
     if (launcher)

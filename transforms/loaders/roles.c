@@ -110,6 +110,15 @@ static bool choose_axis(struct ccl_roles *roles)
     return roles->axis < 3 && !roles->plan->behaviour->may_read_any_index;
 }
 
+bool ccl_roles_read_block(struct ccl_roles *roles)
+{
+    find_first_mention(roles);
+    return (read_shape(roles) && spell_extents(roles)) ||
+           ccl_plan_refuse(roles->plan,
+                           "barriers need the size of the block, so launch it in this file, always with "
+                           "one constant block");
+}
+
 bool ccl_roles_read(struct ccl_plan *plan, enum ccl_buffering scheme, struct ccl_roles *roles)
 {
     int n_in_ring = MAX(plan->subject->permissions->tuning.n_buffers, 2);
@@ -120,11 +129,8 @@ bool ccl_roles_read(struct ccl_plan *plan, enum ccl_buffering scheme, struct ccl
                                                                               : 1,
                                 .n_sets = scheme == CCL_BUFFERING_DOUBLE ? 2 : 1,
                                 .type = ccl_plan_name(plan, "Roles")};
-    find_first_mention(roles);
-    if (!read_shape(roles) || !spell_extents(roles))
-        return ccl_plan_refuse(plan,
-                               "barriers need the size of the block, so launch it in this file, always with "
-                               "one constant block");
+    if (!ccl_roles_read_block(roles))
+        return false;
     return choose_axis(roles) ||
            ccl_plan_refuse(
                plan, "a called function or a library may read the size of the block, which would change");

@@ -18,6 +18,8 @@ struct ccl_roles {
 /* Whether this scheme is to be tried: it is pinned, or nothing is. */
 bool ccl_roles_are_wanted(const struct ccl_plan *plan, enum ccl_buffering scheme);
 
+/* Fill in the block and its extents, given the plan. */
+bool ccl_roles_read_block(struct ccl_roles *roles);
 /* Read the block from the launches, and choose the axis and the number of buffers. */
 bool ccl_roles_read(struct ccl_plan *plan, enum ccl_buffering scheme, struct ccl_roles *roles);
 /* Choose the number of loaders, given the block's shared memory with all its buffers and with one. */
@@ -36,6 +38,18 @@ bool ccl_stmt_reads_past_shadow(const struct ccl_stmt *stmt, enum ccl_builtin bu
 /* launches.c: this comes after all edits to the kernel's body. If there may be launches out of view, the
  * edited kernel goes beside the original, with a launcher. */
 bool ccl_roles_edit_launches(const struct ccl_roles *roles);
+
+/* A launch below the kernel, for a rewrite that changes it in its own way. */
+struct ccl_launch_text {
+    struct ccl_span grid, block;
+    struct ccl_roles own; /* with the extents in the launch's words */
+    const char *scope;    /* to write before a name that is declared beside the kernel */
+};
+
+bool ccl_roles_read_launch(const struct ccl_roles *roles, const struct ccl_launch *launch,
+                           struct ccl_launch_text *text);
+/* Once no launch names it, nvcc would warn of a variable that held the block. */
+void ccl_launch_drop_block_variable(struct ccl_plan *plan, const struct ccl_launch *launch);
 
 /* Text of ours, with any word that the user has a macro for changed as it is in the helpers. */
 const char *ccl_plan_words(struct ccl_plan *plan, const char *text);

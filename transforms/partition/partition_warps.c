@@ -1,6 +1,205 @@
+/* partition-warps: a team of warps shares the work of one warp's points (docs/partitioning.md). */
+#include "transforms/loaders/roles.h"
+#include "transforms/partition/writer.h"
 #include "transforms/transform.h"
 
-bool ccl_plan_partition_warps(G_GNUC_UNUSED struct ccl_plan *plan)
+/* The compiler needs registers beyond the live variables: for addresses, early loads and library functions.
+ */
+enum { USUAL_ROLES = 4, MOST_USUAL_ROLES = 8, UNSEEN_REGISTERS = 32, MAX_STEPS = 8000 };
+
+static bool is_large(struct ccl_work *work, bool knows_limit)
 {
+    int n_words = ccl_work_peak_words(work);
+
+    return !knows_limit || work->plan->subject->permissions->tuning.n_partitions ||
+           n_words + n_words / 4 + UNSEEN_REGISTERS > work->n_registers ||
+           ccl_plan_refuse(work->plan,
+                           "it is too small to spill: its variables take about %d of %d registers; "
+                           "`--partitions N` splits it anyway",
+                           n_words, work->n_registers);
+}
+
+static bool uses_shared_memory(const struct ccl_plan *plan)
+{
+    CCL_FOR_EACH (const struct ccl_access, access, plan->behaviour->accesses)
+        if (access->space == CCL_SPACE_SHARED)
+            return true;
     return false;
+}
+
+static bool prints_or_stops(const struct ccl_stmt *stmt, int depth)
+{
+    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(stmt);
+
+    CCL_FOR_EACH (const struct ccl_expr, expr, exprs)
+        if ((expr->kind == CCL_EXPR_INTRINSIC &&
+             (expr->intrinsic == CCL_INTRINSIC_EXIT || g_str_equal(expr->name, "printf"))) ||
+            expr->kind == CCL_EXPR_LAUNCH ||
+            (expr->kind == CCL_EXPR_CALL &&
+             (depth > CCL_MAX_CALL_DEPTH / 8 || prints_or_stops(expr->function->body, depth + 1))))
+            return true;
+    return false;
+}
+
+/* Threads are dealt to new blocks, so each has to work by itself, and to learn its indices from local names.
+ */
+static bool has_lone_threads(struct ccl_plan *plan)
+{
+    if (!ccl_plan_forbid(plan, plan->body,
+                         CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_VOLATILE | CCL_USES_JUMP |
+                             CCL_USES_INDEX_IN_CALLEE))
+        return false;
+    if (uses_shared_memory(plan))
+        return ccl_plan_refuse(plan, "its threads share memory within their block, which would be split up");
+    if (prints_or_stops(plan->body, 0))
+        return ccl_plan_refuse(
+            plan, "it prints, traps, launches or recurses, which has to happen in one thread's order");
+    for (unsigned i = 0; i < 3 * CCL_N_BUILTINS; i++)
+        if (ccl_stmt_reads_past_shadow(plan->body, i / 3, i % 3) || plan->behaviour->may_read_any_index)
+            return ccl_plan_refuse(plan, "it reads its thread's indices other than as `threadIdx.x` and the "
+                                         "like, and they would change");
+    return true;
+}
+
+static bool explain_imbalance(const struct ccl_work *work, int64_t total_cost)
+{
+    const struct ccl_step *heaviest = NULL;
+
+    CCL_FOR_EACH (const struct ccl_step, step, work->steps)
+        if (step->kind == CCL_STEP_TASK && (!heaviest || step->effects.cost > heaviest->effects.cost))
+            heaviest = step;
+    if (!heaviest || 4 * (int64_t)heaviest->effects.cost < total_cost)
+        return ccl_plan_refuse(
+            work->plan, "too few of its statements are independent to keep several warps busy; if its arrays "
+                        "do not overlap, declare them `__restrict__`");
+    return ccl_plan_refuse(work->plan,
+                           "one warp would have to run all of line %u, which is much of the work%s%s",
+                           ccl_step_line(heaviest), heaviest->obstacle ? ": " : "",
+                           heaviest->obstacle ? heaviest->obstacle : "");
+}
+
+static bool pays(const struct ccl_writer *writer)
+{
+    struct ccl_plan *plan = writer->work->plan;
+
+    if (5 * writer->span >= 4 * writer->cost)
+        return explain_imbalance(writer->work, writer->cost);
+    return writer->shared_bytes <= ccl_plan_spare_shared_bytes(plan) ||
+           ccl_plan_refuse(plan,
+                           "the values that 32 points share between warps would take %d bytes of shared "
+                           "memory, past the %d of a block",
+                           (int)MIN(writer->shared_bytes, G_MAXINT), (int)ccl_plan_spare_shared_bytes(plan));
+}
+
+static void write_prologue(struct ccl_writer *writer, const char *alias)
+{
+    static const char *const stand_ins[CCL_N_BUILTINS][2] = {{"const uint3 threadIdx", "thread_index()"},
+                                                             {"const uint3 blockIdx", "block_index()"},
+                                                             {"const dim3 blockDim", "block_size()"},
+                                                             {"const dim3 gridDim", "grid_size()"}};
+    struct ccl_plan *plan = writer->work->plan;
+    const char *remark = " // as in the launch without teams";
+
+    ccl_writer_print(writer, "using %s = %s;", writer->team, alias);
+    ccl_writer_print(writer, "const int %s = %s;", writer->role, ccl_writer_call(writer, "role()"));
+    if (writer->names_lane)
+        ccl_writer_print(writer, "const int %s = %s;", writer->lane, ccl_writer_call(writer, "lane()"));
+    for (int builtin = 0; builtin < CCL_N_BUILTINS; builtin++) {
+        const bool *reads = plan->behaviour->reads[builtin];
+
+        if (reads[0] || reads[1] || reads[2]) {
+            ccl_writer_print(writer, "%s = %s;%s", stand_ins[builtin][0],
+                             ccl_writer_call(writer, stand_ins[builtin][1]), remark);
+            remark = "";
+        }
+    }
+    ccl_writer_print(writer, "if (%s)\n%sreturn;", ccl_writer_call(writer, "is_spare()"), writer->unit);
+    CCL_FOR_EACH (const char, fact, writer->work->assumed)
+        ccl_writer_print(writer, "static_assert(%s, \"the work was shared out for this value\");", fact);
+}
+
+static bool write_kernel(struct ccl_work *work)
+{
+    struct ccl_plan *plan = work->plan;
+    struct ccl_span braces = plan->body->span;
+    g_autoptr(GString) body = g_string_new("");
+    g_autoptr(GString) prologue = g_string_new("");
+    struct ccl_writer writer = {work,
+                                body,
+                                ccl_code_for_top(plan).margin,
+                                ccl_code_unit(plan),
+                                ccl_plan_name(plan, "Team"),
+                                ccl_plan_name(plan, "role"),
+                                .lane = ccl_plan_name(plan, "lane")};
+    const char *alias = ccl_plan_global_name(plan, ccl_plan_printf(plan, "%s_team", plan->subject->name));
+
+    if (!ccl_writer_body(&writer) || !pays(&writer))
+        return false;
+    writer.out = prologue;
+    write_prologue(&writer, alias);
+    ccl_edits_replace(
+        plan->edits,
+        ccl_span_between(
+            braces.source,
+            ccl_span_of_statement(ccl_span_between(braces.source, braces.begin, braces.begin + 1)).end,
+            braces.end - 1),
+        ccl_plan_printf(plan, "\n%s\n%s%s", prologue->str, body->str,
+                        ccl_plan_text(plan, ccl_span_indentation(plan->subject->span))));
+    return ccl_plan_launch_teams(plan, work->n_roles, alias);
+}
+
+/* A live value takes a register in one role, or in two while it passes. */
+static int choose_roles(const struct ccl_work *work)
+{
+    int pinned = work->plan->subject->permissions->tuning.n_partitions;
+
+    return pinned                                                            ? pinned
+           : 2 * ccl_work_peak_words(work) > USUAL_ROLES * work->n_registers ? MOST_USUAL_ROLES
+                                                                             : USUAL_ROLES;
+}
+
+static bool partition(struct ccl_work *work)
+{
+    bool knows_limit;
+
+    work->n_registers = ccl_plan_register_limit(work->plan, &knows_limit);
+    if (!ccl_work_read_steps(work))
+        return false;
+    if (work->steps->len > MAX_STEPS)
+        return ccl_plan_refuse(work->plan, "it has more than %d statements", MAX_STEPS);
+    ccl_work_find_locals(work);
+    if (!is_large(work, knows_limit) || !ccl_work_check_locals(work))
+        return false;
+    work->n_roles = choose_roles(work);
+    ccl_work_deal_loops(work);
+    ccl_work_find_locals(work);
+    return ccl_work_form_stages(work) && write_kernel(work);
+}
+
+static bool attempt(struct ccl_plan *plan, bool enters_loops)
+{
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func((GDestroyNotify)ccl_graph_free);
+    struct ccl_work work = {plan, .enters_loops = enters_loops, .lists = lists, .graphs = graphs};
+
+    work.steps = ccl_work_list(&work);
+    work.assumed = ccl_work_list(&work);
+    plan->edits = ccl_edits_new(plan->arena);
+    plan->refusal = plan->copy_name = NULL;
+    g_hash_table_remove_all(plan->names);
+    return partition(&work);
+}
+
+/* If the main loop cannot be dealt, its body may still be large enough to share. */
+bool ccl_plan_partition_warps(struct ccl_plan *plan)
+{
+    if (ccl_span_find(plan->body->span, ccl_plan_word(plan, "is_spare")).source || !has_lone_threads(plan))
+        return false;
+    if (attempt(plan, false))
+        return true;
+    const char *first_refusal = plan->refusal;
+    bool is_made = attempt(plan, true);
+
+    plan->refusal = is_made ? NULL : first_refusal;
+    return is_made;
 }
