@@ -26,7 +26,23 @@ static const char *advice_on_step(struct ccl_arena *arena, const struct ccl_traf
         traffic->step->name);
 }
 
-static const char *advice_for(struct ccl_arena *arena, const struct ccl_traffic *traffic)
+/* The axis of the block along which another access of the kernel, spread by the same variable, is contiguous.
+ */
+static const char *better_axis(const struct ccl_kernel_facts *kernel, const struct ccl_cause *cause)
+{
+    for (unsigned i = 0; cause->variable && i < kernel->traffic->len; i++) {
+        const struct ccl_traffic *other = &g_array_index(kernel->traffic, struct ccl_traffic, i);
+
+        if (other->access->space == CCL_SPACE_GLOBAL && ccl_traffic_is_wasteful(other) &&
+            other->cause.along == CCL_ALONG_THREADS && !g_str_equal(other->cause.along_name, "threadIdx.x") &&
+            !g_strcmp0(other->cause.variable, cause->variable))
+            return other->cause.along_name;
+    }
+    return NULL;
+}
+
+static const char *advice_for(struct ccl_arena *arena, const struct ccl_kernel_facts *kernel,
+                              const struct ccl_traffic *traffic)
 {
     const struct ccl_cause *cause = &traffic->cause;
     const struct ccl_access *access = traffic->access;
@@ -51,6 +67,12 @@ static const char *advice_for(struct ccl_arena *arena, const struct ccl_traffic 
             "`%s` walks the contiguous elements: swap its role with `threadIdx.x`; if another access needs "
             "the present order, as in a transpose, go through a shared tile",
             cause->along_name);
+    const char *axis = cause->along == CCL_ALONG_LOOP ? better_axis(kernel, cause) : NULL;
+
+    if (axis)
+        return ccl_arena_printf(
+            arena, "swap the roles of `threadIdx.x` and `%s`, so that a warp's lanes share one `%s`", axis,
+            cause->variable);
     if (cause->along == CCL_ALONG_LOOP)
         return "each thread's loop walks contiguous elements, but a warp loads together: spread that loop "
                "over the "

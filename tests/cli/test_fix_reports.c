@@ -1,4 +1,5 @@
-/* Fixes in SARIF and HTML, and under a baseline or a configuration. */
+/* Fixes in SARIF and HTML, in the README, and under a baseline or a configuration. */
+#include <unistd.h>
 #include "tests/support/linter.h"
 
 #define TILE(name)                                                                                           \
@@ -63,6 +64,25 @@ static void a_rule_lowered_to_a_note_is_not_fixed(void **state G_GNUC_UNUSED)
     assert_string_equal(run->out, "");
 }
 
+static void the_readme_shows_real_output(void **state G_GNUC_UNUSED)
+{
+    g_autofree char *readme = read_text(CCL_SOURCE_DIR "/README.md"), *here = g_get_current_dir();
+    g_auto(GStrv) examples = g_strsplit(readme, "\n$ build/cuda-coalesce-lint ", -1);
+
+    assert_int_equal(g_strv_length(examples), 3);
+    for (char **example = examples + 1; *example; example++) {
+        g_auto(GStrv) lines = g_strsplit(*example, "\n", -1), words = g_strsplit(*lines, " ", -1);
+
+        assert_int_equal(chdir(CCL_SOURCE_DIR), 0);
+        g_autoptr(outcome) run = EMULATED(words[0], words[1]);
+
+        assert_int_equal(chdir(here), 0);
+        for (char **line = lines + 1; !g_str_equal(*line, "```"); line++)
+            if (!strstr(run->out, *line) && !strstr(run->err, *line))
+                fail_msg("the README has a line that is not printed:\n%s\n%s%s", *line, run->out, run->err);
+    }
+}
+
 int main(void)
 {
     GArray *tests = tests_new();
@@ -71,5 +91,6 @@ int main(void)
     add_function(tests, html_shows_an_applied_fix);
     add_function(tests, an_accepted_kernel_is_left_alone);
     add_function(tests, a_rule_lowered_to_a_note_is_not_fixed);
+    add_function(tests, the_readme_shows_real_output);
     return run_in_scratch_folders(tests);
 }

@@ -174,7 +174,11 @@ struct agreement compare_with_emulator(const char *path)
     struct ccl_inputs *inputs = ccl_inputs_new((char *[]){(char *)path, CCL_SOURCE_DIR "/corpus", NULL});
     struct ccl_options options = {.hints = ccl_hints_new()};
     struct ccl_toolkit toolkit = ccl_toolkit_find();
-    struct ccl_lint_task task = {&options, inputs, &toolkit, inputs->files->pdata[0], ccl_flags_new(), NULL};
+    struct ccl_lint_task task = {.options = &options,
+                                 .inputs = inputs,
+                                 .toolkit = &toolkit,
+                                 .file = inputs->files->pdata[0],
+                                 .flags = ccl_flags_new()};
     struct ccl_trace_model *model = ccl_trace_model_new(inputs);
     struct agreement agreement = {0};
 
