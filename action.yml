@@ -35,6 +35,9 @@ inputs:
   artifact-name:
     description: The name under which the patch is uploaded; empty for no upload
     default: cuda-coalesce-lint-patch
+  working-directory:
+    description: Where the linter runs. Paths in the other inputs and in the patch start there.
+    default: .
   executable:
     description: A linter that is already there. By default, this action's own version is built.
     default: ''
@@ -63,6 +66,7 @@ runs:
       id: lint
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/packaging/action/lint"
+      working-directory: ${{ inputs.working-directory }}
       env:
         INPUT_EXECUTABLE: ${{ inputs.executable || steps.build.outputs.executable }}
         INPUT_PATHS: ${{ inputs.paths }}

@@ -1,5 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(CCL_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATH_SUFFIXES bin PATHS /usr/local/cuda)
+set(CCL_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where the tests keep precompiled headers")
 
 # ccl_describe_test(NAME [NEEDS_TOOLKIT] [ONCE] [SECONDS n]): settle when a test runs.
 #   NEEDS_TOOLKIT  Without a CUDA toolkit, ctest lists it as not run.
@@ -8,7 +9,7 @@ find_program(CCL_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATH_SUFFIXES bin P
 #   SECONDS        Roughly how long it takes. Long tests start first, so that no core idles at the end.
 function(ccl_describe_test name)
     cmake_parse_arguments(TEST "NEEDS_TOOLKIT;ONCE" "SECONDS" "" ${ARGN})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "XDG_CACHE_HOME=${CCL_TEST_CACHE}")
     if(TEST_SECONDS)
         set_tests_properties(${name} PROPERTIES COST ${TEST_SECONDS})
     elseif(TEST_NEEDS_TOOLKIT)

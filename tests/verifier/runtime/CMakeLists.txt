@@ -1,4 +1,4 @@
-ccl_add_test(test_trace_runtime SOURCES test_trace.c LIBRARIES ccl_trace NEEDS_TOOLKIT)
+ccl_add_test(test_trace_runtime SOURCES test_trace.c LIBRARIES ccl_trace NEEDS_TOOLKIT ONCE)
 if(CCL_WITH_ANALYZER)
     ccl_add_test(test_trace_command SOURCES test_trace_command.c LIBRARIES PkgConfig::JANSSON NEEDS_TOOLKIT)
     target_compile_definitions(test_trace_command PRIVATE CCL_TOOL="$<TARGET_FILE:cuda-coalesce-lint>")
