@@ -173,7 +173,7 @@ static void analyze_kernel(struct ccl_analysis *analysis, const struct ccl_funct
     g_autoptr(GError) error = NULL;
 
     g_ptr_array_add(analysis->behaviours, behaviour);
-    if (!ccl_hints_read_comment(&subject.comment, kernel, &error))
+    if (!ccl_hints_read_kernel(&subject.comment, options, kernel, &error))
         g_ptr_array_add(program->messages, (gpointer)ccl_arena_printf(program->arena, "%s", error->message));
     if (behaviour->error) {
         struct ccl_skipped_kernel skipped = {

@@ -23,17 +23,19 @@ static struct ccl_finding *add_finding(const struct check *check, const char *cu
 {
     struct ccl_report *report = check->report;
     struct ccl_occupancy now = ccl_demand_occupancy(check->demand, 0), then = ccl_demand_occupancy(after, 0);
-    struct ccl_finding *finding = ccl_report_add(report, CCL_NOTE, report->kernel->behaviour->kernel->name_span,
-                                                 (double)now.max_warps / now.n_warps);
+    struct ccl_finding *finding = ccl_report_add(
+        report, CCL_NOTE, report->kernel->behaviour->kernel->name_span, (double)now.max_warps / now.n_warps);
 
     if (!finding)
         return NULL;
     finding->summary = ccl_arena_printf(
-        report->arena, "%" PRId64 " bytes of shared memory for %d threads leave at most %d of %d warps resident on sm_%d",
+        report->arena,
+        "%" PRId64 " bytes of shared memory for %d threads leave at most %d of %d warps resident on sm_%d",
         check->demand.static_bytes + check->demand.dynamic_bytes, check->demand.n_threads, now.n_warps,
         now.max_warps, check->demand.arch);
     finding->help = ccl_arena_printf(
-        report->arena, "%s, for up to %d warps if a thread needs at most %d registers; try `--transform multiplex-shared`",
+        report->arena,
+        "%s, for up to %d warps if a thread needs at most %d registers; try `--transform multiplex-shared`",
         cure, then.n_warps, then.max_registers);
     return finding;
 }
@@ -67,9 +69,9 @@ static bool check_turns(const struct check *check, struct ccl_turns turns)
     g_autofree char *names = ccl_timeline_names(check->timeline, turns.shared);
 
     if (finding)
-        finding->cause = ccl_arena_printf(check->report->arena, "%s %s live for only about %.0f%% of the kernel's work (estimated)",
-                                          names, __builtin_popcountll(turns.shared) > 1 ? "are" : "is",
-                                          MAX(100 * turns.share, 1));
+        finding->cause = ccl_arena_printf(
+            check->report->arena, "%s %s live for only about %.0f%% of the kernel's work (estimated)", names,
+            __builtin_popcountll(turns.shared) > 1 ? "are" : "is", MAX(100 * turns.share, 1));
     return true;
 }
 
@@ -137,14 +139,17 @@ const struct ccl_rule ccl_rule_shared_memory_occupancy = {
     .name = "shared-memory-occupancy",
     .severity = CCL_NOTE,
     .title = "Shared memory limits resident warps, and is live for only part of the kernel.",
-    .explanation =
-        "A block keeps its shared memory until it ends, used or not, so a large allocation keeps other blocks\n"
-        "off the multiprocessor and leaves few warps to hide latency.\n"
-        "\n"
-        "The note appears if shared memory leaves at most half of the target's warps resident, and one and a\n"
-        "half times as many would fit if arrays that are never live together were overlaid, or if two blocks\n"
-        "took turns on arrays that are live for at most 60% of the work. `--transform multiplex-shared` makes\n"
-        "either change. Nothing is compiled, so registers may turn out to be the next limit.",
+    .explanation = "A block keeps its shared memory until it ends, used or not, so a large allocation keeps "
+                   "other blocks\n"
+                   "off the multiprocessor and leaves few warps to hide latency.\n"
+                   "\n"
+                   "The note appears if shared memory leaves at most half of the target's warps resident, "
+                   "and one and a\n"
+                   "half times as many would fit if arrays that are never live together were overlaid, or if "
+                   "two blocks\n"
+                   "took turns on arrays that are live for at most 60% of the work. `--transform "
+                   "multiplex-shared` makes\n"
+                   "either change. Nothing is compiled, so registers may turn out to be the next limit.",
     .bad_example = EXAMPLE("    __shared__ float reals[4096];\n"
                            "    __shared__ int labels[4096];\n"),
     .good_example = EXAMPLE("    __shared__ union { float reals[4096]; int labels[4096]; } overlay;\n"

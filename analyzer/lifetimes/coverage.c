@@ -65,7 +65,8 @@ static uint32_t lanes_past(const struct run *run, const struct ccl_path *step, u
 /* The step after a loop's counter is its condition, or a part of that. */
 static const struct ccl_path *loop_condition(const GPtrArray *steps, unsigned counter)
 {
-    const struct ccl_path *step = steps->pdata[counter], *next = counter + 1 < steps->len ? steps->pdata[counter + 1] : NULL;
+    const struct ccl_path *step = steps->pdata[counter],
+                          *next = counter + 1 < steps->len ? steps->pdata[counter + 1] : NULL;
 
     return next && next->condition && ccl_value_contains(next->condition, step->counter) ? next : NULL;
 }
@@ -137,7 +138,8 @@ static bool moves_fill(const struct ccl_refill *refill, ccl_value counter)
 /* In every iteration of each loop around the life that changes where the fills write. */
 static bool is_always_covered(struct count *count, const GPtrArray *common, unsigned index)
 {
-    while (index < common->len && !moves_fill(count->refill, ((const struct ccl_path *)common->pdata[index])->counter))
+    while (index < common->len &&
+           !moves_fill(count->refill, ((const struct ccl_path *)common->pdata[index])->counter))
         index++;
     if (index == common->len)
         return is_covered(count);
@@ -174,7 +176,8 @@ bool ccl_refill_count(const struct ccl_refill *refill)
         return false;
     g_autofree char *may_be_written = g_malloc0(n_bytes);
     g_autoptr(GPtrArray) common = steps_of(refill->common);
-    struct count count = {refill, ccl_present_new(timeline->behaviour, timeline->block), n_bytes, may_be_written};
+    struct count count = {refill, ccl_present_new(timeline->behaviour, timeline->block), n_bytes,
+                          may_be_written};
 
     for (unsigned i = 0; i < refill->fills->len; i++)
         run_store(&count, ccl_refill_at(refill, i), false, may_be_written);

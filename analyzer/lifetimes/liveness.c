@@ -21,7 +21,8 @@ static void mark_life(struct ccl_timeline *timeline, unsigned array, struct rang
 {
     const struct ccl_step *first = ccl_timeline_step(timeline, life.first);
 
-    if (first->kind == CCL_STEP_OPEN && first->last + 1 == life.end && !(first->touched & ccl_array_bit(array)) &&
+    if (first->kind == CCL_STEP_OPEN && first->last + 1 == life.end &&
+        !(first->touched & ccl_array_bit(array)) &&
         mark_list(timeline, array, (struct range){life.first + 1, first->last}, is_fresh && !first->is_loop))
         return;
     for (unsigned i = life.first; i < life.end; i++)

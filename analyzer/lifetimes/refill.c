@@ -18,8 +18,8 @@ static const struct ccl_path *common_path(const struct ccl_path *a, const struct
 
 static bool is_conjunct(ccl_value whole, ccl_value part)
 {
-    return whole == part || (whole->op == CCL_VALUE_BOTH &&
-                             (is_conjunct(whole->operands[0], part) || is_conjunct(whole->operands[1], part)));
+    return whole == part || (whole->op == CCL_VALUE_BOTH && (is_conjunct(whole->operands[0], part) ||
+                                                             is_conjunct(whole->operands[1], part)));
 }
 
 /* Whether a thread that gets to the step before "a", and does not take "a", takes "b". */
@@ -75,7 +75,8 @@ static bool writes_nothing_new(const struct ccl_refill *refill, const GPtrArray 
         if (follows(store, ccl_refill_at(refill, i)))
             return true;
     for (unsigned i = 0; i < index; i++)
-        if (((const struct ccl_access *)accesses->pdata[i])->op == CCL_LOAD && follows(store, accesses->pdata[i]))
+        if (((const struct ccl_access *)accesses->pdata[i])->op == CCL_LOAD &&
+            follows(store, accesses->pdata[i]))
             return true;
     return false;
 }

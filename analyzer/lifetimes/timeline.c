@@ -159,7 +159,10 @@ char *ccl_timeline_names(const struct ccl_timeline *timeline, ccl_array_set arra
         if (!(arrays & ccl_array_bit(i)))
             continue;
         arrays &= ~ccl_array_bit(i);
-        g_string_append_printf(text, "%s`%s`", !text->len ? "" : arrays ? ", " : " and ",
+        g_string_append_printf(text, "%s`%s`",
+                               !text->len ? ""
+                               : arrays   ? ", "
+                                          : " and ",
                                ccl_timeline_array(timeline, i)->name);
     }
     return g_string_free(text, FALSE);

@@ -36,10 +36,10 @@ struct ccl_timeline {
     GPtrArray *arrays; /* struct ccl_variable; the first dynamic array stands for them all */
     GArray *steps, *touches;
     ccl_array_set named_by_callees;
-    ccl_array_set vague;    /* touched in ways that "touches" does not show */
-    ccl_array_set counted;  /* shown to be refilled by counting elements, which holds only for... */
-    GPtrArray *constants;   /* ...these symbols' present values, that block and those arrays' sizes */
-    const char *obstacle;   /* why nothing is known, or NULL */
+    ccl_array_set vague;   /* touched in ways that "touches" does not show */
+    ccl_array_set counted; /* shown to be refilled by counting elements, which holds only for... */
+    GPtrArray *constants;  /* ...these symbols' present values, that block and those arrays' sizes */
+    const char *obstacle;  /* why nothing is known, or NULL */
 };
 
 struct ccl_timeline *ccl_timeline_new(const struct ccl_behaviour *behaviour, const int *block);
@@ -52,7 +52,8 @@ static inline struct ccl_step *ccl_timeline_step(const struct ccl_timeline *time
     return &g_array_index(timeline->steps, struct ccl_step, index);
 }
 
-static inline const struct ccl_variable *ccl_timeline_array(const struct ccl_timeline *timeline, unsigned index)
+static inline const struct ccl_variable *ccl_timeline_array(const struct ccl_timeline *timeline,
+                                                            unsigned index)
 {
     return timeline->arrays->pdata[index];
 }

@@ -73,7 +73,8 @@ void ccl_timeline_find_arrays(struct ccl_timeline *timeline)
 
         g_ptr_array_sort(timeline->arrays, in_source_order);
         timeline->named_by_callees = 0;
-        ccl_stmt_walk(timeline->behaviour->kernel->body, search_expr, &(struct search){timeline, seen, false});
+        ccl_stmt_walk(timeline->behaviour->kernel->body, search_expr,
+                      &(struct search){timeline, seen, false});
     }
     if (timeline->behaviour->may_read_any_index && !timeline->obstacle)
         timeline->obstacle = "it calls code that we cannot see into";
@@ -141,7 +142,8 @@ struct dead_code {
 static void look_for_dead_code(const struct ccl_expr *expr, void *data)
 {
     struct dead_code *dead = data;
-    const struct ccl_expr *place = expr->kind == CCL_EXPR_LOAD || expr->kind == CCL_EXPR_ASSIGN ? expr->operands[0] : NULL;
+    const struct ccl_expr *place =
+        expr->kind == CCL_EXPR_LOAD || expr->kind == CCL_EXPR_ASSIGN ? expr->operands[0] : NULL;
     bool is_local = place && place->kind == CCL_EXPR_VARIABLE && place->variable->space == CCL_SPACE_LOCAL;
 
     if ((place && !is_local) || expr->kind == CCL_EXPR_CALL ||

@@ -78,7 +78,8 @@ struct ccl_turns ccl_turns_split(const struct ccl_timeline *timeline, double max
     ccl_array_set candidates = ccl_timeline_static_arrays(timeline) & ~timeline->named_by_callees;
 
     while (candidates & turns.shared) {
-        turns = ccl_turns_with_copies(timeline, turns.copied | next_to_copy(timeline, candidates & turns.shared));
+        turns =
+            ccl_turns_with_copies(timeline, turns.copied | next_to_copy(timeline, candidates & turns.shared));
         if (turns.shared && turns.share <= max_share && turns.share < whole.share)
             return without_idle_copies(turns, MIN(max_share, (turns.share + whole.share) / 2));
     }

@@ -52,9 +52,11 @@ static double work_of_expr(const struct estimate *estimate, const struct ccl_exp
 static double guess_iterations(const struct ccl_stmt *loop)
 {
     const struct ccl_expr *test = loop->expr;
-    const struct ccl_expr *bound = test && test->kind == CCL_EXPR_BINARY && test->op == CCL_OP_LT ? test->operands[1] : NULL;
+    const struct ccl_expr *bound =
+        test && test->kind == CCL_EXPR_BINARY && test->op == CCL_OP_LT ? test->operands[1] : NULL;
 
-    return bound && bound->kind == CCL_EXPR_INT ? (double)CLAMP(bound->integer, 1, USUAL_ITERATIONS) : USUAL_ITERATIONS;
+    return bound && bound->kind == CCL_EXPR_INT ? (double)CLAMP(bound->integer, 1, USUAL_ITERATIONS)
+                                                : USUAL_ITERATIONS;
 }
 
 /* For the block's first thread. */
@@ -71,7 +73,8 @@ static double count_iterations(struct estimate *estimate, const struct ccl_stmt 
     for (; truth.holds && n < MAX_ITERATIONS; n++) {
         ccl_valuation_bind_number(present->valuation, iteration->counter, n);
         for (const struct ccl_path *step = iteration->path; step && !step->counter; step = step->outer) {
-            struct ccl_truth own = step->condition ? ccl_valuation_test(present->valuation, step->condition) : (struct ccl_truth){0, 0};
+            struct ccl_truth own = step->condition ? ccl_valuation_test(present->valuation, step->condition)
+                                                   : (struct ccl_truth){0, 0};
 
             truth = (struct ccl_truth){truth.holds & own.holds, truth.fails | (own.fails & 1)};
         }
@@ -85,19 +88,21 @@ static double work_of(struct estimate *estimate, const struct ccl_stmt *stmt)
     if (!stmt)
         return 0;
     double body = work_of(estimate, stmt->body), otherwise = work_of(estimate, stmt->otherwise);
-    double work = work_of_expr(estimate, stmt->expr) + work_of_expr(estimate, stmt->step) + MAX(body, otherwise);
+    double work =
+        work_of_expr(estimate, stmt->expr) + work_of_expr(estimate, stmt->step) + MAX(body, otherwise);
 
     for (unsigned i = 0; i < stmt->n_children; i++)
         work += work_of(estimate, stmt->children[i]);
     return stmt->kind == CCL_STMT_LOOP ? work * count_iterations(estimate, stmt) : work;
 }
 
-static void estimate_steps(struct estimate *estimate, struct ccl_timeline *timeline, unsigned first, unsigned end,
-                           double n_runs)
+static void estimate_steps(struct estimate *estimate, struct ccl_timeline *timeline, unsigned first,
+                           unsigned end, double n_runs)
 {
     for (unsigned i = first; i < end; i = ccl_timeline_step(timeline, i)->last + 1) {
         struct ccl_step *step = ccl_timeline_step(timeline, i);
-        const struct ccl_stmt *head = step->stmt->n_children ? step->stmt->children[step->stmt->n_children - 1] : step->stmt;
+        const struct ccl_stmt *head =
+            step->stmt->n_children ? step->stmt->children[step->stmt->n_children - 1] : step->stmt;
 
         if (step->kind == CCL_STEP_STATEMENT)
             step->work = n_runs * work_of(estimate, step->stmt);
@@ -112,7 +117,8 @@ void ccl_timeline_estimate_work(struct ccl_timeline *timeline)
     const GPtrArray *accesses = timeline->behaviour->accesses;
     g_autoptr(GHashTable) global_places = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_function = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct estimate estimate = {ccl_present_new(timeline->behaviour, timeline->block), global_places, by_function, 0};
+    struct estimate estimate = {ccl_present_new(timeline->behaviour, timeline->block), global_places,
+                                by_function, 0};
 
     for (unsigned i = 0; i < accesses->len; i++)
         if (((const struct ccl_access *)accesses->pdata[i])->space == CCL_SPACE_GLOBAL)

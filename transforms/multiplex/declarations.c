@@ -62,7 +62,8 @@ const char *ccl_shared_declaration_read(struct ccl_plan *plan, const struct ccl_
     const struct ccl_stmt *stmt = statement_of(plan, variable);
 
     if (!stmt || timeline->named_by_callees & ccl_array_bit(array))
-        return ccl_plan_printf(plan, "`%s` is declared outside the kernel, or named by a function that it calls",
+        return ccl_plan_printf(plan,
+                               "`%s` is declared outside the kernel, or named by a function that it calls",
                                variable->name);
     struct ccl_span whole = ccl_span_of_statement(stmt->span);
 
@@ -84,7 +85,8 @@ bool ccl_shared_declaration_asks_alignment(const struct ccl_shared_declaration *
     return g_regex_match_simple("align", text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-const char *ccl_shared_declaration_type(struct ccl_plan *plan, const struct ccl_shared_declaration *declaration)
+const char *ccl_shared_declaration_type(struct ccl_plan *plan,
+                                        const struct ccl_shared_declaration *declaration)
 {
     struct ccl_edits *edits = ccl_edits_new(plan->arena);
 
@@ -111,7 +113,8 @@ static void redirect_statement(struct ccl_plan *plan, const struct ccl_timeline 
         const struct ccl_variable *variable = one->stmt->children[i]->variable;
         unsigned array;
         bool is_moved = g_ptr_array_find(timeline->arrays, variable, &array) && targets[array];
-        const char *text = is_moved ? declarators[array] : ccl_plan_text(plan, declarator_in(whole, variable->name));
+        const char *text =
+            is_moved ? declarators[array] : ccl_plan_text(plan, declarator_in(whole, variable->name));
 
         kept = text && kept ? ccl_plan_printf(plan, "%s, %s", kept, text) : text ? text : kept;
         if (is_moved)

@@ -15,7 +15,8 @@ const char *ccl_shared_declaration_read(struct ccl_plan *plan, const struct ccl_
                                         unsigned array, struct ccl_shared_declaration *out);
 bool ccl_shared_declaration_asks_alignment(const struct ccl_shared_declaration *declaration);
 /* Its specifiers without the storage class, for use inside a union. */
-const char *ccl_shared_declaration_type(struct ccl_plan *plan, const struct ccl_shared_declaration *declaration);
+const char *ccl_shared_declaration_type(struct ccl_plan *plan,
+                                        const struct ccl_shared_declaration *declaration);
 
 /* Each array with a target becomes a reference to that, where it was declared. Its declarator goes, unless
  * "declarators" has another for it. Both are indexed as the timeline's arrays. */

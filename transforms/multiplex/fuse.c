@@ -20,8 +20,10 @@ static bool is_limited(const struct ccl_pair *pair)
     struct ccl_occupancy now = ccl_demand_occupancy(pair->demand, 0);
 
     return is_pinned(pair) || now.limiter == CCL_LIMIT_SHARED ||
-           ccl_plan_refuse(pair->plan, "shared memory does not limit its %d resident warps on sm_%d, so fusing blocks gains nothing",
-                           now.n_warps, pair->demand.arch);
+           ccl_plan_refuse(
+               pair->plan,
+               "shared memory does not limit its %d resident warps on sm_%d, so fusing blocks gains nothing",
+               now.n_warps, pair->demand.arch);
 }
 
 static bool choose_turns(struct ccl_pair *pair, const struct ccl_timeline *timeline, bool has_copies)
@@ -32,30 +34,42 @@ static bool choose_turns(struct ccl_pair *pair, const struct ccl_timeline *timel
     if (has_copies && !pair->turns.copied)
         pair->turns = ccl_turns_split(timeline, max_share);
     if (has_copies && !pair->turns.copied)
-        return is_pinned(pair) && ccl_plan_refuse(pair->plan, "no static array lives so much longer than the rest that a copy for each block would shorten the turns");
+        return is_pinned(pair) &&
+               ccl_plan_refuse(pair->plan, "no static array lives so much longer than the rest that a copy "
+                                           "for each block would shorten the turns");
     g_autofree char *names = ccl_timeline_names(timeline, pair->turns.shared);
 
     return pair->turns.share <= max_share ||
-           ccl_plan_refuse(pair->plan, "%s may be live for about %.0f%% of its work (estimated), so a second block would mostly wait",
-                           names, 100 * pair->turns.share);
+           ccl_plan_refuse(
+               pair->plan,
+               "%s may be live for about %.0f%% of its work (estimated), so a second block would mostly wait",
+               names, 100 * pair->turns.share);
 }
 
 static bool is_gain(const struct ccl_pair *pair)
 {
-    struct ccl_demand fused = ccl_turns_demand(&pair->turns, pair->demand, pair->is_relay ? N_BARRIERS_IN_RELAY : N_BARRIERS_IN_STEP);
+    struct ccl_demand fused = ccl_turns_demand(&pair->turns, pair->demand,
+                                               pair->is_relay ? N_BARRIERS_IN_RELAY : N_BARRIERS_IN_STEP);
     int n_registers = ccl_kernel_guess_registers(pair->plan->behaviour->kernel);
-    struct ccl_occupancy before = ccl_demand_occupancy(pair->demand, n_registers), after = ccl_demand_occupancy(fused, n_registers);
+    struct ccl_occupancy before = ccl_demand_occupancy(pair->demand, n_registers),
+                         after = ccl_demand_occupancy(fused, n_registers);
 
-    if (pair->turns.copied && (!fused.is_dynamic_known || fused.static_bytes + fused.dynamic_bytes > MAX_STATIC_BYTES))
-        return ccl_plan_refuse(pair->plan, "a copy of the long-lived arrays for each block might not fit in 48 KiB");
+    if (pair->turns.copied &&
+        (!fused.is_dynamic_known || fused.static_bytes + fused.dynamic_bytes > MAX_STATIC_BYTES))
+        return ccl_plan_refuse(pair->plan,
+                               "a copy of the long-lived arrays for each block might not fit in 48 KiB");
     return is_pinned(pair) || after.n_warps > before.n_warps ||
-           ccl_plan_refuse(pair->plan, "fusing blocks would not raise its %d resident warps on sm_%d (estimated); the limit would be %s", before.n_warps, fused.arch, ccl_limiter_name(after.limiter));
+           ccl_plan_refuse(pair->plan,
+                           "fusing blocks would not raise its %d resident warps on sm_%d (estimated); the "
+                           "limit would be %s",
+                           before.n_warps, fused.arch, ccl_limiter_name(after.limiter));
 }
 
 static bool fuse(struct ccl_plan *plan, enum ccl_multiplexing form)
 {
     g_autoptr(GPtrArray) barriers = g_ptr_array_new();
-    struct ccl_pair pair = {plan, form != CCL_MULTIPLEX_FUSE, .barriers = barriers, .top = plan->subject->span};
+    struct ccl_pair pair = {plan, form != CCL_MULTIPLEX_FUSE, .barriers = barriers,
+                            .top = plan->subject->span};
 
     if (!ccl_multiplex_is_wanted(plan, form) || !ccl_pair_read_block(&pair) || !is_limited(&pair))
         return false;

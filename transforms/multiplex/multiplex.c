@@ -11,7 +11,8 @@ static bool has_shared_access(const struct ccl_behaviour *behaviour)
 static bool takes_turns(const struct ccl_behaviour *behaviour)
 {
     for (unsigned i = 0; i < behaviour->barriers->len; i++)
-        for (const struct ccl_call *call = ((const struct ccl_barrier *)behaviour->barriers->pdata[i])->call; call; call = call->caller)
+        for (const struct ccl_call *call = ((const struct ccl_barrier *)behaviour->barriers->pdata[i])->call;
+             call; call = call->caller)
             if (g_str_has_prefix(call->function->name, "take_turn"))
                 return true;
     return false;
@@ -33,5 +34,7 @@ struct ccl_timeline *ccl_multiplex_timeline(struct ccl_plan *plan, const int *bl
 
     if (timeline->obstacle)
         ccl_plan_refuse(plan, "we cannot tell when its shared memory is live: %s", timeline->obstacle);
-    return !timeline->obstacle && ccl_plan_forbid(plan, plan->body, CCL_USES_JUMP) ? g_steal_pointer(&timeline) : NULL;
+    return !timeline->obstacle && ccl_plan_forbid(plan, plan->body, CCL_USES_JUMP)
+               ? g_steal_pointer(&timeline)
+               : NULL;
 }

@@ -22,9 +22,11 @@ static bool has_constructor(const struct ccl_plan *plan, const struct ccl_type *
         is_found |= has_constructor(plan, type->fields[i].type);
     for (unsigned i = 0; type->kind == CCL_TYPE_RECORD && i < sources->len; i++) {
         g_autofree char *whole = g_strndup(type->name, strcspn(type->name, "<"));
-        g_autofree char *pattern = g_strdup_printf("\\b\\Q%s\\E\\s*\\(\\s*\\)\\s*[{:]", strrchr(whole, ':') ? strrchr(whole, ':') + 1 : whole);
+        g_autofree char *pattern = g_strdup_printf("\\b\\Q%s\\E\\s*\\(\\s*\\)\\s*[{:]",
+                                                   strrchr(whole, ':') ? strrchr(whole, ':') + 1 : whole);
 
-        is_found |= g_regex_match_simple(pattern, ((const struct ccl_source *)sources->pdata[i])->text, G_REGEX_RAW, 0);
+        is_found |= g_regex_match_simple(pattern, ((const struct ccl_source *)sources->pdata[i])->text,
+                                         G_REGEX_RAW, 0);
     }
     return is_found;
 }
@@ -39,9 +41,10 @@ static ccl_array_set find_movable(struct overlay *overlay)
 
         if (!(arrays & ccl_array_bit(i)) || array->type->is_union)
             continue;
-        const char *obstacle = has_constructor(overlay->plan, array->type)
-                                   ? ccl_plan_printf(overlay->plan, "the type of `%s` has a constructor", array->name)
-                                   : ccl_shared_declaration_read(overlay->plan, timeline, i, &overlay->declarations[i]);
+        const char *obstacle =
+            has_constructor(overlay->plan, array->type)
+                ? ccl_plan_printf(overlay->plan, "the type of `%s` has a constructor", array->name)
+                : ccl_shared_declaration_read(overlay->plan, timeline, i, &overlay->declarations[i]);
 
         movable |= obstacle ? 0 : ccl_array_bit(i);
         overlay->obstacle = overlay->obstacle ? overlay->obstacle : obstacle;
@@ -60,7 +63,8 @@ static bool explain_no_saving(struct overlay *overlay, ccl_array_set movable)
     for (unsigned i = 0; i < timeline->steps->len; i++) {
         const struct ccl_step *step = ccl_timeline_step(timeline, i);
 
-        if (step->touched && __builtin_popcountll(step->live & movable) > (busiest ? __builtin_popcountll(busiest->live & movable) : 1))
+        if (step->touched && __builtin_popcountll(step->live & movable) >
+                                 (busiest ? __builtin_popcountll(busiest->live & movable) : 1))
             busiest = step;
     }
     if (!busiest)
@@ -73,7 +77,8 @@ static bool explain_no_saving(struct overlay *overlay, ccl_array_set movable)
 }
 
 /* Whether the declaration means the same further up, at "place". */
-static bool can_rise_to(const struct overlay *overlay, const struct ccl_shared_declaration *declaration, struct ccl_span place)
+static bool can_rise_to(const struct overlay *overlay, const struct ccl_shared_declaration *declaration,
+                        struct ccl_span place)
 {
     struct ccl_span between = ccl_span_between(place.source, place.begin, declaration->stmt->span.begin);
     g_autoptr(GPtrArray) parts = ccl_stmt_parts(overlay->plan->body);
@@ -84,10 +89,12 @@ static bool can_rise_to(const struct overlay *overlay, const struct ccl_shared_d
         const struct ccl_variable *local = ((const struct ccl_stmt *)parts->pdata[i])->variable;
 
         if (local && ccl_span_contains(between, local->span) &&
-            (ccl_span_find(declaration->specifiers, local->name).source || ccl_span_find(extents, local->name).source))
+            (ccl_span_find(declaration->specifiers, local->name).source ||
+             ccl_span_find(extents, local->name).source))
             return false;
     }
-    for (const char *const *word = (const char *const[]){"typedef", "using", "enum", "struct", NULL}; *word; word++)
+    for (const char *const *word = (const char *const[]){"typedef", "using", "enum", "struct", NULL}; *word;
+         word++)
         if (ccl_span_find(between, *word).source)
             return false;
     return true;
@@ -101,26 +108,34 @@ static const char *member_name(const struct overlay *overlay, unsigned array)
 
     for (unsigned i = 0; i < array; i++)
         n_namesakes += g_str_equal(ccl_timeline_array(overlay->timeline, i)->name, name);
-    return n_namesakes ? ccl_plan_name(overlay->plan, ccl_plan_printf(overlay->plan, "%s%d", name, n_namesakes + 1)) : name;
+    return n_namesakes
+               ? ccl_plan_name(overlay->plan, ccl_plan_printf(overlay->plan, "%s%d", name, n_namesakes + 1))
+               : name;
 }
 
-static void print_members(struct overlay *overlay, struct ccl_code *code, ccl_array_set arrays, const char *owner)
+static void print_members(struct overlay *overlay, struct ccl_code *code, ccl_array_set arrays,
+                          const char *owner)
 {
     struct ccl_plan *plan = overlay->plan;
 
     for (; arrays; arrays &= arrays - 1) {
         unsigned array = __builtin_ctzll(arrays);
         const struct ccl_shared_declaration *declaration = &overlay->declarations[array];
-        struct ccl_span extents = ccl_span_between(declaration->name.source, declaration->name.end, declaration->declarator.end);
-        bool needs_alignment = declaration->align_bytes && !ccl_shared_declaration_asks_alignment(declaration);
+        struct ccl_span extents =
+            ccl_span_between(declaration->name.source, declaration->name.end, declaration->declarator.end);
+        bool needs_alignment =
+            declaration->align_bytes && !ccl_shared_declaration_asks_alignment(declaration);
 
-        ccl_code_line(code, "%s%s %s%s;", needs_alignment ? ccl_plan_printf(plan, "alignas(%d) ", declaration->align_bytes) : "",
-                      ccl_shared_declaration_type(plan, declaration), member_name(overlay, array), ccl_plan_text(plan, extents));
+        ccl_code_line(code, "%s%s %s%s;",
+                      needs_alignment ? ccl_plan_printf(plan, "alignas(%d) ", declaration->align_bytes) : "",
+                      ccl_shared_declaration_type(plan, declaration), member_name(overlay, array),
+                      ccl_plan_text(plan, extents));
         overlay->targets[array] = ccl_plan_printf(plan, "%s.%s", owner, member_name(overlay, array));
     }
 }
 
-static void print_phase(struct overlay *overlay, struct ccl_code *code, ccl_array_set arrays, const char *owner, unsigned phase)
+static void print_phase(struct overlay *overlay, struct ccl_code *code, ccl_array_set arrays,
+                        const char *owner, unsigned phase)
 {
     if (!(arrays & (arrays - 1))) {
         print_members(overlay, code, arrays, owner);
@@ -139,15 +154,18 @@ static bool declare_union(struct overlay *overlay, unsigned index)
 {
     struct ccl_plan *plan = overlay->plan;
     const struct ccl_union *layout = &overlay->layout.unions[index];
-    struct ccl_span place = ccl_plan_outermost(plan, overlay->declarations[__builtin_ctzll(layout->arrays)].stmt->span)->span;
+    struct ccl_span place =
+        ccl_plan_outermost(plan, overlay->declarations[__builtin_ctzll(layout->arrays)].stmt->span)->span;
     const char *name = ccl_plan_name(plan, index ? ccl_plan_printf(plan, "overlay%u", index + 1) : "overlay");
     struct ccl_code code = ccl_code_new(plan, place);
 
     for (ccl_array_set rest = layout->arrays; rest; rest &= rest - 1)
         if (!can_rise_to(overlay, &overlay->declarations[__builtin_ctzll(rest)], place))
             return ccl_plan_refuse(plan, "`%s` may need a name that is declared below line %u; move that up",
-                                   ccl_timeline_array(overlay->timeline, __builtin_ctzll(rest))->name, ccl_span_position(place).line);
-    ccl_code_line(&code, "// These are never live together, so they take turns on one piece of shared memory.");
+                                   ccl_timeline_array(overlay->timeline, __builtin_ctzll(rest))->name,
+                                   ccl_span_position(place).line);
+    ccl_code_line(&code,
+                  "// These are never live together, so they take turns on one piece of shared memory.");
     ccl_code_line(&code, "__shared__ union");
     ccl_code_open(&code);
     for (unsigned phase = 0; phase < layout->n_phases; phase++)
@@ -163,7 +181,8 @@ static ccl_array_set rivals_of(const struct overlay *overlay, ccl_array_set arra
 {
     ccl_array_set rivals = 0;
 
-    for (const struct ccl_union *layout = overlay->layout.unions; layout < overlay->layout.unions + overlay->layout.n_unions; layout++)
+    for (const struct ccl_union *layout = overlay->layout.unions;
+         layout < overlay->layout.unions + overlay->layout.n_unions; layout++)
         for (unsigned phase = 0; phase < layout->n_phases; phase++)
             rivals |= layout->phases[phase] & arrays ? layout->arrays & ~layout->phases[phase] : 0;
     return rivals;
@@ -171,7 +190,8 @@ static ccl_array_set rivals_of(const struct overlay *overlay, ccl_array_set arra
 
 /* Follow the steps with the arrays that some thread may still be using, and return those at the end.
  * A step whose bit in "needs_barrier" gets set has a barrier put before it. */
-static ccl_array_set find_barriers(const struct overlay *overlay, unsigned first, unsigned end, ccl_array_set in_use, bool *needs_barrier)
+static ccl_array_set find_barriers(const struct overlay *overlay, unsigned first, unsigned end,
+                                   ccl_array_set in_use, bool *needs_barrier)
 {
     for (unsigned i = first; i < end; i = ccl_timeline_step(overlay->timeline, i)->last + 1) {
         const struct ccl_step *step = ccl_timeline_step(overlay->timeline, i);

@@ -12,7 +12,7 @@ struct ccl_pair {
     const char *extents[2]; /* in x and y, as the kernel can spell them; NULL for 1 */
     bool has_own_words;     /* those are the words of every launch, and not just their numbers */
     struct ccl_turns turns;
-    unsigned first_step, last_step; /* of all turns */
+    unsigned first_step, last_step;   /* of all turns */
     const struct ccl_stmt *last_exit; /* the last statement before the turns in which a block may return */
     GPtrArray *barriers;              /* expressions */
     struct ccl_span top;              /* the kernel, or the first function above it that has one of those */

@@ -58,11 +58,15 @@ bool ccl_pair_read_block(struct ccl_pair *pair)
     struct ccl_plan *plan = pair->plan;
 
     if (!plan->subject->launches)
-        return ccl_plan_refuse(plan, "fusing blocks changes every launch, and not all are in view; make the kernel `static` and launch it in its own file");
+        return ccl_plan_refuse(plan, "fusing blocks changes every launch, and not all are in view; make the "
+                                     "kernel `static` and launch it in its own file");
     if (!read_shape(pair) || !spell_extents(pair))
-        return ccl_plan_refuse(plan, "fusing blocks needs one block of one or two dimensions at every launch, written with literals, macros or `const` integers in a function with no preprocessor lines");
+        return ccl_plan_refuse(
+            plan, "fusing blocks needs one block of one or two dimensions at every launch, written with "
+                  "literals, macros or `const` integers in a function with no preprocessor lines");
     return (pair->demand.n_threads % CCL_WARP_SIZE == 0 && pair->demand.n_threads <= MAX_THREADS) ||
-           ccl_plan_refuse(plan, "fusing needs blocks of whole warps and at most %d threads, not %d", MAX_THREADS, pair->demand.n_threads);
+           ccl_plan_refuse(plan, "fusing needs blocks of whole warps and at most %d threads, not %d",
+                           MAX_THREADS, pair->demand.n_threads);
 }
 
 const char *ccl_pair_threads(const struct ccl_pair *pair)
@@ -87,7 +91,8 @@ static bool has_own_parts(const struct ccl_launch *launch, const struct ccl_expr
     bool holds = extents->kind == CCL_EXPR_AGGREGATE;
 
     for (unsigned axis = 0; holds && axis < extents->n_operands; axis++)
-        holds = (axis && !extents->operands[axis]->span.source) || ccl_expr_owns_text(launch->root->body, extents->operands[axis]);
+        holds = (axis && !extents->operands[axis]->span.source) ||
+                ccl_expr_owns_text(launch->root->body, extents->operands[axis]);
     return holds;
 }
 
@@ -95,11 +100,14 @@ static const char *extent_text(struct ccl_plan *plan, const struct ccl_expr *ext
 {
     const char *text = extent->span.source ? ccl_plan_text(plan, extent->span) : NULL;
 
-    return ccl_expr_strip(extent)->type->kind == CCL_TYPE_REAL ? ccl_plan_printf(plan, "(unsigned)%s", ccl_plan_operand(plan, text)) : text;
+    return ccl_expr_strip(extent)->type->kind == CCL_TYPE_REAL
+               ? ccl_plan_printf(plan, "(unsigned)%s", ccl_plan_operand(plan, text))
+               : text;
 }
 
 /* A grid or a block as the text of each extent, with NULL for those that are left out. */
-static bool take_apart(struct ccl_plan *plan, const struct ccl_launch *launch, unsigned operand, const char *texts[3])
+static bool take_apart(struct ccl_plan *plan, const struct ccl_launch *launch, unsigned operand,
+                       const char *texts[3])
 {
     const struct ccl_expr *whole = written(launch, operand), *inner = ccl_expr_strip(whole);
 
@@ -111,7 +119,8 @@ static bool take_apart(struct ccl_plan *plan, const struct ccl_launch *launch, u
         else if (has_own_parts(launch, inner))
             texts[axis] = extent_text(plan, inner->operands[axis]);
         else
-            texts[axis] = ccl_plan_printf(plan, "%s.%c", ccl_plan_operand(plan, ccl_plan_text(plan, whole->span)), "xyz"[axis]);
+            texts[axis] = ccl_plan_printf(
+                plan, "%s.%c", ccl_plan_operand(plan, ccl_plan_text(plan, whole->span)), "xyz"[axis]);
     return true;
 }
 
@@ -146,7 +155,8 @@ static void append_item(struct ccl_plan *plan, struct ccl_span last, const char 
     if (ccl_span_is(last, "void"))
         ccl_edits_replace(plan->edits, last, item);
     else
-        ccl_edits_insert(plan->edits, last.source, last.end, ccl_plan_printf(plan, "%s%s", ccl_span_is(last, "(") ? "" : ", ", item));
+        ccl_edits_insert(plan->edits, last.source, last.end,
+                         ccl_plan_printf(plan, "%s%s", ccl_span_is(last, "(") ? "" : ", ", item));
 }
 
 static bool edit_launch(const struct ccl_pair *pair, const struct ccl_launch *launch)
@@ -156,12 +166,19 @@ static bool edit_launch(const struct ccl_pair *pair, const struct ccl_launch *la
     const char *grid[3], *block[3];
 
     if (tokens.rest.source != plan->subject->span.source)
-        return ccl_plan_refuse(plan, "the launch on line %u is in another file than the kernel; move it into a function beside the kernel", ccl_span_position(tokens.rest).line);
+        return ccl_plan_refuse(plan,
+                               "the launch on line %u is in another file than the kernel; move it into a "
+                               "function beside the kernel",
+                               ccl_span_position(tokens.rest).line);
     while (ccl_tokens_next(&tokens))
         continue;
-    if (launch->expr->span.is_macro_use || !ccl_span_is(tokens.token, ")") || !take_apart(plan, launch, CCL_LAUNCH_GRID, grid) ||
+    if (launch->expr->span.is_macro_use || !ccl_span_is(tokens.token, ")") ||
+        !take_apart(plan, launch, CCL_LAUNCH_GRID, grid) ||
         !take_apart(plan, launch, CCL_LAUNCH_BLOCK, block) || !assert_block(pair, launch))
-        return ccl_plan_refuse(plan, "the launch on line %u has to be a plain statement in braces, outside any macro, with no side effect in its grid", ccl_span_position(launch->expr->span).line);
+        return ccl_plan_refuse(plan,
+                               "the launch on line %u has to be a plain statement in braces, outside any "
+                               "macro, with no side effect in its grid",
+                               ccl_span_position(launch->expr->span).line);
     ccl_edits_replace(plan->edits, written(launch, CCL_LAUNCH_GRID)->span, halved(plan, grid));
     ccl_edits_replace(plan->edits, written(launch, CCL_LAUNCH_BLOCK)->span,
                       ccl_plan_printf(plan, "dim3(%s, %s, 2)", block[0], block[1] ? block[1] : "1"));
@@ -172,7 +189,8 @@ static bool edit_launch(const struct ccl_pair *pair, const struct ccl_launch *la
 /* The tokens at the parenthesis that closes the first one after "from". */
 static struct ccl_tokens closing_after(const struct ccl_plan *plan, unsigned from)
 {
-    struct ccl_tokens tokens = {.rest = ccl_span_between(plan->body->span.source, from, plan->body->span.begin)};
+    struct ccl_tokens tokens = {.rest =
+                                    ccl_span_between(plan->body->span.source, from, plan->body->span.begin)};
 
     for (int depth = 0; ccl_tokens_next(&tokens);) {
         depth += ccl_span_is(tokens.token, "(") - ccl_span_is(tokens.token, ")");
@@ -187,7 +205,9 @@ static bool edit_head(const struct ccl_pair *pair)
 {
     struct ccl_plan *plan = pair->plan;
     struct ccl_span name = plan->behaviour->kernel->name_span,
-                    bounds = ccl_span_find(ccl_span_between(name.source, plan->subject->span.begin, plan->body->span.begin), "__launch_bounds__");
+                    bounds = ccl_span_find(
+                        ccl_span_between(name.source, plan->subject->span.begin, plan->body->span.begin),
+                        "__launch_bounds__");
     struct ccl_tokens end = closing_after(plan, name.begin);
     const char *all = ccl_plan_printf(plan, "(2 * %s)", ccl_pair_threads(pair));
 
@@ -195,11 +215,15 @@ static bool edit_head(const struct ccl_pair *pair)
         return ccl_plan_refuse(plan, "its `__launch_bounds__` is in a macro");
     if (ccl_span_find(ccl_span_between(name.source, name.begin, end.token.begin), "=").source ||
         ccl_span_is(end.previous, "."))
-        return ccl_plan_refuse(plan, "it needs one more parameter, which cannot follow a default argument or a pack");
+        return ccl_plan_refuse(
+            plan, "it needs one more parameter, which cannot follow a default argument or a pack");
     if (bounds.source)
-        ccl_edits_replace(plan->edits, ccl_span_between(name.source, bounds.end, closing_after(plan, bounds.end).token.end), all);
+        ccl_edits_replace(
+            plan->edits, ccl_span_between(name.source, bounds.end, closing_after(plan, bounds.end).token.end),
+            all);
     else
-        ccl_edits_insert(plan->edits, name.source, name.begin, ccl_plan_printf(plan, "__launch_bounds__%s ", all));
+        ccl_edits_insert(plan->edits, name.source, name.begin,
+                         ccl_plan_printf(plan, "__launch_bounds__%s ", all));
     append_item(plan, end.previous, ccl_plan_printf(plan, "unsigned %s", pair->n_blocks));
     return true;
 }
@@ -208,7 +232,8 @@ bool ccl_pair_edit_launches(const struct ccl_pair *pair)
 {
     const struct ccl_subject *subject = pair->plan->subject;
     const GPtrArray *sources = subject->analysis->program->sources;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* a template's launch comes once for each instantiation */
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new(NULL, NULL); /* a template's launch comes once for each instantiation */
     unsigned n_mentions = 0;
 
     for (unsigned i = 0; i < subject->launches->len; i++) {

@@ -24,20 +24,25 @@ static void find_functions(struct pins *pins)
 
     g_ptr_array_add(pins->functions, (gpointer)timeline->behaviour->kernel);
     for (unsigned i = 0; i < timeline->touches->len; i++)
-        for (const struct ccl_call *call = g_array_index(timeline->touches, struct ccl_touch, i).access->call; call; call = call->caller)
+        for (const struct ccl_call *call = g_array_index(timeline->touches, struct ccl_touch, i).access->call;
+             call; call = call->caller)
             if (!g_ptr_array_find(pins->functions, call->function, NULL))
                 g_ptr_array_add(pins->functions, (gpointer)call->function);
 }
 
 static bool fold(const struct ccl_expr *expr, int64_t *number)
 {
-    static const enum ccl_value_op operations[] = {[CCL_OP_MUL] = CCL_VALUE_MUL, [CCL_OP_DIV] = CCL_VALUE_DIV, [CCL_OP_MOD] = CCL_VALUE_MOD, [CCL_OP_SHR] = CCL_VALUE_SHIFT_RIGHT};
+    static const enum ccl_value_op operations[] = {[CCL_OP_MUL] = CCL_VALUE_MUL,
+                                                   [CCL_OP_DIV] = CCL_VALUE_DIV,
+                                                   [CCL_OP_MOD] = CCL_VALUE_MOD,
+                                                   [CCL_OP_SHR] = CCL_VALUE_SHIFT_RIGHT};
     int64_t a, b;
 
     expr = ccl_expr_strip(expr);
     if (expr->kind == CCL_EXPR_INT)
         *number = expr->integer;
-    if (expr->kind != CCL_EXPR_BINARY || expr->op > CCL_OP_SHR || !fold(expr->operands[0], &a) || !fold(expr->operands[1], &b))
+    if (expr->kind != CCL_EXPR_BINARY || expr->op > CCL_OP_SHR || !fold(expr->operands[0], &a) ||
+        !fold(expr->operands[1], &b))
         return expr->kind == CCL_EXPR_INT;
     if (operations[expr->op])
         *number = ccl_operation_apply(operations[expr->op], a, b, 0);
@@ -48,7 +53,8 @@ static bool fold(const struct ccl_expr *expr, int64_t *number)
     return true;
 }
 
-/* Each literal in a macro is a constant of its own, under the macro's name; it is the whole that is pinned. */
+/* Each literal in a macro is a constant of its own, under the macro's name; it is the whole that is pinned.
+ */
 static bool find_number(const struct pins *pins, const char *name, int64_t *number)
 {
     for (unsigned f = 0; f < pins->functions->len; f++) {
@@ -73,7 +79,8 @@ static bool means_the_same(const struct pins *pins, const char *name)
     struct ccl_plan *plan = pins->pair->plan;
     struct ccl_source source = {.text = name, .n_bytes = strlen(name)};
     g_autoptr(GPtrArray) parts = ccl_stmt_parts(plan->body);
-    bool holds = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_") == source.n_bytes && !ccl_plan_undefines(plan, name) &&
+    bool holds = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_") == source.n_bytes &&
+                 !ccl_plan_undefines(plan, name) &&
                  ccl_plan_is_known_above(plan, ccl_span_of_source(&source), pins->place);
 
     for (unsigned i = 1; i < pins->functions->len; i++)
@@ -95,7 +102,10 @@ static bool pin_constant(struct pins *pins, ccl_value constant)
     if (g_str_equal(name, "warpSize"))
         return true;
     if (!means_the_same(pins, name) || !find_number(pins, name, &number))
-        return ccl_plan_refuse(plan, "whether each turn writes all that it reads depends on `%s`, which the kernel cannot assert", name);
+        return ccl_plan_refuse(
+            plan,
+            "whether each turn writes all that it reads depends on `%s`, which the kernel cannot assert",
+            name);
     add_claim(pins, name, number);
     return true;
 }
@@ -115,7 +125,9 @@ static bool pin_all(struct pins *pins, ccl_array_set counted)
         const struct ccl_variable *array = ccl_timeline_array(timeline, __builtin_ctzll(counted));
 
         if (!is_in_scope(array, pins->place))
-            return ccl_plan_refuse(pair->plan, "declare `%s` at the top of the kernel, so that its size can be asserted", array->name);
+            return ccl_plan_refuse(pair->plan,
+                                   "declare `%s` at the top of the kernel, so that its size can be asserted",
+                                   array->name);
         add_claim(pins, ccl_plan_printf(pair->plan, "sizeof(%s)", array->name), array->type->size_bytes);
     }
     return true;
@@ -135,7 +147,8 @@ bool ccl_pair_assert_counted(const struct ccl_pair *pair)
     struct ccl_code code = ccl_code_new(pair->plan, pins.place);
 
     /* One turn, taken once, relies on no refill. */
-    if (!counted || (last_turn == pair->first_step && ccl_span_equal(ccl_plan_outermost(pair->plan, pins.place)->span, pins.place)))
+    if (!counted || (last_turn == pair->first_step &&
+                     ccl_span_equal(ccl_plan_outermost(pair->plan, pins.place)->span, pins.place)))
         return true;
     find_functions(&pins);
     if (!pin_all(&pins, counted))

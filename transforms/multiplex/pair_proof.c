@@ -1,5 +1,5 @@
-/* Why two blocks may be fused. Neither can tell, each barrier can be given to one of them alone, and both take
- * the same number of turns, with all their threads. */
+/* Why two blocks may be fused. Neither can tell, each barrier can be given to one of them alone, and both
+ * take the same number of turns, with all their threads. */
 #include "transforms/loaders/roles.h"
 #include "transforms/multiplex/pair.h"
 
@@ -31,10 +31,13 @@ static void check_intrinsic(struct search *search, const struct ccl_expr *call)
     const struct ccl_stmt *body = search->function ? search->function->body : plan->body;
 
     if (call->intrinsic != CCL_INTRINSIC_BARRIER) {
-        if (!g_str_equal(call->name, "this_thread_block") && (is_of_groups(call) || g_str_equal(call->name, "sync")))
-            ccl_plan_refuse(plan, "`%s` on line %u uses a cooperative group, which would see both blocks", call->name, line_of(call->span));
+        if (!g_str_equal(call->name, "this_thread_block") &&
+            (is_of_groups(call) || g_str_equal(call->name, "sync")))
+            ccl_plan_refuse(plan, "`%s` on line %u uses a cooperative group, which would see both blocks",
+                            call->name, line_of(call->span));
     } else if (!is_plain || !ccl_expr_owns_text(body, call)) {
-        ccl_plan_refuse(plan, "the barrier on line %u has to be a plain `__syncthreads()`, outside any macro", line_of(call->span));
+        ccl_plan_refuse(plan, "the barrier on line %u has to be a plain `__syncthreads()`, outside any macro",
+                        line_of(call->span));
     } else {
         g_ptr_array_add(search->pair->barriers, (gpointer)call);
         if (search->function && !ccl_span_contains(plan->body->span, call->span))
@@ -48,7 +51,8 @@ static void search_expr(const struct ccl_expr *expr, void *data)
 
     if (expr->kind == CCL_EXPR_INTRINSIC)
         check_intrinsic(search, expr);
-    if ((expr->kind != CCL_EXPR_CALL && expr->kind != CCL_EXPR_CONSTRUCT) || g_ptr_array_find(search->callees, expr->function, NULL))
+    if ((expr->kind != CCL_EXPR_CALL && expr->kind != CCL_EXPR_CONSTRUCT) ||
+        g_ptr_array_find(search->callees, expr->function, NULL))
         return;
     g_ptr_array_add(search->callees, (gpointer)(inner.function = expr->function));
     ccl_stmt_walk(expr->function->body, search_expr, &inner);
@@ -56,9 +60,11 @@ static void search_expr(const struct ccl_expr *expr, void *data)
 
 static bool has_internal_linkage(const struct ccl_function *function)
 {
-    struct ccl_span head = ccl_span_between(function->span.source, function->span.begin, function->name_span.begin);
+    struct ccl_span head =
+        ccl_span_between(function->span.source, function->span.begin, function->name_span.begin);
 
-    for (const char *const *word = (const char *const[]){"static", "inline", "__forceinline__", NULL}; *word; word++)
+    for (const char *const *word = (const char *const[]){"static", "inline", "__forceinline__", NULL}; *word;
+         word++)
         if (ccl_span_find(head, *word).source)
             return true;
     return !g_str_equal(function->name, function->display_name);
@@ -66,7 +72,8 @@ static bool has_internal_linkage(const struct ccl_function *function)
 
 static bool is_own(const struct search *search, const struct ccl_function *function, unsigned depth);
 
-static bool is_own_mention(const struct search *search, const struct ccl_function *function, struct ccl_span name, unsigned depth)
+static bool is_own_mention(const struct search *search, const struct ccl_function *function,
+                           struct ccl_span name, unsigned depth)
 {
     if (ccl_span_contains(search->pair->plan->body->span, name) || name.begin == function->name_span.begin)
         return true;
@@ -82,15 +89,19 @@ static bool is_own(const struct search *search, const struct ccl_function *funct
     const struct ccl_subject *subject = search->pair->plan->subject;
     const GPtrArray *sources = subject->analysis->program->sources;
     bool holds = function->span.source == subject->span.source && depth < search->callees->len &&
-                 function->span.begin < subject->span.begin && ccl_span_sees(subject->span, function->span.begin) &&
-                 has_internal_linkage(function) && !ccl_span_has_conditional_code(function->span) &&
+                 function->span.begin < subject->span.begin &&
+                 ccl_span_sees(subject->span, function->span.begin) && has_internal_linkage(function) &&
+                 !ccl_span_has_conditional_code(function->span) &&
                  !ccl_span_find(function->span, "constexpr").source;
 
     for (unsigned i = 0; holds && i < sources->len; i++)
-        for (struct ccl_tokens tokens = {.rest = ccl_span_of_source(sources->pdata[i])}; holds && ccl_tokens_next(&tokens);)
+        for (struct ccl_tokens tokens = {.rest = ccl_span_of_source(sources->pdata[i])};
+             holds && ccl_tokens_next(&tokens);)
             holds = !ccl_span_is(tokens.token, function->name) ||
-                    (tokens.token.source == function->span.source && is_own_mention(search, function, tokens.token, depth));
-    return holds && subject->span.source == sources->pdata[0] && g_str_has_suffix(subject->span.source->path, ".cu");
+                    (tokens.token.source == function->span.source &&
+                     is_own_mention(search, function, tokens.token, depth));
+    return holds && subject->span.source == sources->pdata[0] &&
+           g_str_has_suffix(subject->span.source->path, ".cu");
 }
 
 static bool find_barriers(struct ccl_pair *pair)
@@ -104,13 +115,17 @@ static bool find_barriers(struct ccl_pair *pair)
         const struct ccl_function *function = callees->pdata[i];
 
         if (ccl_span_has_conditional_code(function->span) && function->span.source->is_reported)
-            ccl_plan_refuse(pair->plan, "`%s` has preprocessor lines, so another build may run other code", function->name);
+            ccl_plan_refuse(pair->plan, "`%s` has preprocessor lines, so another build may run other code",
+                            function->name);
     }
     for (unsigned i = 0; i < editable->len; i++) {
         const struct ccl_function *function = editable->pdata[i];
 
         if (!is_own(&search, function, 0))
-            ccl_plan_refuse(pair->plan, "`%s` has a barrier, and other code may call it; give the kernel a `static` one of its own, above it", function->name);
+            ccl_plan_refuse(pair->plan,
+                            "`%s` has a barrier, and other code may call it; give the kernel a `static` one "
+                            "of its own, above it",
+                            function->name);
         else if (function->span.begin < pair->top.begin)
             pair->top = function->span;
     }
@@ -127,12 +142,14 @@ static bool cannot_tell(const struct ccl_pair *pair)
 
     for (size_t i = 0; i < G_N_ELEMENTS(changed); i++)
         if (ccl_stmt_reads_past_shadow(plan->body, changed[i].builtin, changed[i].axis))
-            return ccl_plan_refuse(plan, "a called function or a library reads `%s`, which would change; pass it as an argument",
-                                   ccl_builtin_name(changed[i].builtin, changed[i].axis));
+            return ccl_plan_refuse(
+                plan, "a called function or a library reads `%s`, which would change; pass it as an argument",
+                ccl_builtin_name(changed[i].builtin, changed[i].axis));
     if (ccl_span_find(plan->subject->span, "__cluster_dims__").source)
         return ccl_plan_refuse(plan, "its blocks form clusters");
-    if (plan->behaviour->may_spin && ccl_stmt_uses(plan->body, CCL_USES_VOLATILE) )
-        return ccl_plan_refuse(plan, "a loop may wait for another block, which could be waiting for its turn");
+    if (plan->behaviour->may_spin && ccl_stmt_uses(plan->body, CCL_USES_VOLATILE))
+        return ccl_plan_refuse(plan,
+                               "a loop may wait for another block, which could be waiting for its turn");
     return true;
 }
 
@@ -144,9 +161,13 @@ static bool never_waits(const struct ccl_pair *pair)
     for (unsigned i = 0; behaviour->may_spin && i < behaviour->accesses->len; i++) {
         const struct ccl_access *access = behaviour->accesses->pdata[i];
 
-        for (const struct ccl_path *step = access->path; access->op == CCL_ATOMIC && access->space == CCL_SPACE_GLOBAL && step; step = step->outer)
+        for (const struct ccl_path *step = access->path;
+             access->op == CCL_ATOMIC && access->space == CCL_SPACE_GLOBAL && step; step = step->outer)
             if (step->counter)
-                return ccl_plan_refuse(pair->plan, "the atomic on line %u may wait for another block, which could be waiting for its turn", line_of(access->span));
+                return ccl_plan_refuse(
+                    pair->plan,
+                    "the atomic on line %u may wait for another block, which could be waiting for its turn",
+                    line_of(access->span));
     }
     return true;
 }
@@ -166,7 +187,8 @@ static bool returns_as_one(const struct ccl_plan *plan, const struct ccl_stmt *s
     if (!stmt || stmt->kind == CCL_STMT_RETURN || !has_return(stmt))
         return true;
     ccl_value condition = stmt->kind == CCL_STMT_IF ? ccl_plan_value(plan, stmt->expr) : NULL;
-    bool holds = stmt->kind == CCL_STMT_BLOCK || (condition && !ccl_value_is_number(condition) && ccl_value_is_same_in_block(condition));
+    bool holds = stmt->kind == CCL_STMT_BLOCK ||
+                 (condition && !ccl_value_is_number(condition) && ccl_value_is_same_in_block(condition));
 
     for (unsigned i = 0; i < stmt->n_children; i++)
         holds &= returns_as_one(plan, stmt->children[i]);
@@ -177,7 +199,8 @@ static bool returns_as_one(const struct ccl_plan *plan, const struct ccl_stmt *s
 static bool check_returns(struct ccl_pair *pair)
 {
     const struct ccl_timeline *timeline = pair->turns.timeline;
-    const struct ccl_stmt *first = ccl_plan_outermost(pair->plan, ccl_timeline_step(timeline, pair->first_step)->stmt->span);
+    const struct ccl_stmt *first =
+        ccl_plan_outermost(pair->plan, ccl_timeline_step(timeline, pair->first_step)->stmt->span);
     bool is_awaited = false;
 
     for (unsigned i = timeline->steps->len; i-- > 0;) {
@@ -187,9 +210,13 @@ static bool check_returns(struct ccl_pair *pair)
         if (!is_awaited || !has_return(stmt))
             continue;
         if (!returns_as_one(pair->plan, stmt))
-            return ccl_plan_refuse(pair->plan, "some threads may return on line %u, and the others would wait for them", line_of(stmt->span));
+            return ccl_plan_refuse(pair->plan,
+                                   "some threads may return on line %u, and the others would wait for them",
+                                   line_of(stmt->span));
         if (i <= pair->last_step && stmt->span.begin >= first->span.begin)
-            return ccl_plan_refuse(pair->plan, "a block may return on line %u, before it has taken all its turns", line_of(stmt->span));
+            return ccl_plan_refuse(pair->plan,
+                                   "a block may return on line %u, before it has taken all its turns",
+                                   line_of(stmt->span));
         if (i <= pair->last_step && !pair->last_exit)
             pair->last_exit = ccl_plan_outermost(pair->plan, stmt->span);
     }
@@ -205,7 +232,8 @@ static bool are_barriers_met_by_all(const struct ccl_pair *pair)
 
         for (const struct ccl_path *step = barrier->path; step; step = step->outer)
             if (step->condition && step->condition->flags & CCL_HAS_THREAD)
-                return ccl_plan_refuse(pair->plan, "not every thread is sure to reach the barrier on line %u", line_of(barrier->expr->span));
+                return ccl_plan_refuse(pair->plan, "not every thread is sure to reach the barrier on line %u",
+                                       line_of(barrier->expr->span));
     }
     return true;
 }

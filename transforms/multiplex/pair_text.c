@@ -20,7 +20,8 @@ static const char *helper_of(const struct ccl_pair *pair)
 
 static const char *call(const struct ccl_pair *pair, const char *method)
 {
-    return ccl_plan_printf(pair->plan, "%s.%s();", ccl_plan_name(pair->plan, "pair"), ccl_plan_word(pair->plan, method));
+    return ccl_plan_printf(pair->plan, "%s.%s();", ccl_plan_name(pair->plan, "pair"),
+                           ccl_plan_word(pair->plan, method));
 }
 
 static bool reads(const struct ccl_plan *plan, enum ccl_builtin builtin, unsigned axis)
@@ -43,7 +44,8 @@ static const char *own_half(const struct ccl_plan *plan)
 
 static void print_indices(const struct ccl_pair *pair, struct ccl_code *code)
 {
-    ccl_code_line(code, "const uint3 blockIdx = {2 * ::blockIdx.x + %s, ::blockIdx.y, ::blockIdx.z};", own_half(pair->plan));
+    ccl_code_line(code, "const uint3 blockIdx = {2 * ::blockIdx.x + %s, ::blockIdx.y, ::blockIdx.z};",
+                  own_half(pair->plan));
     if (reads(pair->plan, CCL_GRID_DIM, 0))
         ccl_code_line(code, "const dim3 gridDim(%s, ::gridDim.y, ::gridDim.z);", pair->n_blocks);
     if (reads(pair->plan, CCL_THREAD_INDEX, 2))
@@ -60,8 +62,9 @@ static void print_pair(const struct ccl_pair *pair, struct ccl_code *code)
     struct ccl_plan *plan = pair->plan;
 
     ccl_code_line(code, "const %s %s = {%s};", helper_of(pair), ccl_plan_name(plan, "pair"),
-                  pair->last_exit ? ccl_plan_printf(plan, "__syncthreads_count(1) > %s", ccl_pair_threads(pair))
-                                  : ccl_plan_printf(plan, "(blockIdx.x | 1) < %s", pair->n_blocks));
+                  pair->last_exit
+                      ? ccl_plan_printf(plan, "__syncthreads_count(1) > %s", ccl_pair_threads(pair))
+                      : ccl_plan_printf(plan, "(blockIdx.x | 1) < %s", pair->n_blocks));
     if (pair->is_relay)
         ccl_code_line(code, "%s", call(pair, "start"));
 }
@@ -73,9 +76,12 @@ static void insert_prologue(const struct ccl_pair *pair)
     g_autofree char *names = ccl_timeline_names(pair->turns.timeline, pair->turns.shared);
     const char *threads = ccl_pair_threads(pair);
 
-    ccl_code_line(&code, "// Two of the grid's %s blocks run as one, and take turns on %s.", pair->n_blocks, names);
+    ccl_code_line(&code, "// Two of the grid's %s blocks run as one, and take turns on %s.", pair->n_blocks,
+                  names);
     if (strpbrk(threads, G_CSET_a_2_z G_CSET_A_2_Z "_"))
-        ccl_code_line(&code, "static_assert(%s %% 32 == 0 && %s <= 512, \"each of the two needs whole warps\");", threads, threads);
+        ccl_code_line(&code,
+                      "static_assert(%s %% 32 == 0 && %s <= 512, \"each of the two needs whole warps\");",
+                      threads, threads);
     print_indices(pair, &code);
     print_pair(pair, pair->last_exit ? &later : &code);
     ccl_code_insert_at_top(&code);
@@ -109,7 +115,8 @@ static void insert_finish(const struct ccl_pair *pair)
     unsigned last = pair->last_step;
 
     while (last + 1 < pair->turns.timeline->steps->len &&
-           (step_at(pair, last + 1)->kind != CCL_STEP_STATEMENT || !ccl_stmt_may_leave(step_at(pair, last + 1)->stmt)))
+           (step_at(pair, last + 1)->kind != CCL_STEP_STATEMENT ||
+            !ccl_stmt_may_leave(step_at(pair, last + 1)->stmt)))
         last++;
     struct ccl_span span = step_at(pair, last)->stmt->span;
     struct ccl_code code = ccl_code_new(pair->plan, span);
@@ -120,20 +127,23 @@ static void insert_finish(const struct ccl_pair *pair)
 
 static void replace_barriers(const struct ccl_pair *pair)
 {
-    const char *own = ccl_plan_printf(pair->plan, "%s::%s()", helper_of(pair), ccl_plan_word(pair->plan, "sync"));
+    const char *own =
+        ccl_plan_printf(pair->plan, "%s::%s()", helper_of(pair), ccl_plan_word(pair->plan, "sync"));
 
     for (unsigned i = 0; i < pair->barriers->len; i++)
         ccl_edits_replace(pair->plan->edits, ((const struct ccl_expr *)pair->barriers->pdata[i])->span, own);
 }
 
 /* The second copy has to be aligned as the first. */
-static bool assert_alignment(const struct ccl_pair *pair, const struct ccl_variable *array, const struct ccl_shared_declaration *declaration)
+static bool assert_alignment(const struct ccl_pair *pair, const struct ccl_variable *array,
+                             const struct ccl_shared_declaration *declaration)
 {
     struct ccl_code code = ccl_code_new(pair->plan, declaration->stmt->span);
 
     if (!declaration->align_bytes)
         return true;
-    ccl_code_line(&code, "static_assert(sizeof(%s) %% %d == 0, \"both copies are aligned\");", array->name, declaration->align_bytes);
+    ccl_code_line(&code, "static_assert(sizeof(%s) %% %d == 0, \"both copies are aligned\");", array->name,
+                  declaration->align_bytes);
     ccl_code_insert_after(&code, declaration->stmt->span);
     return array->type->size_bytes % declaration->align_bytes == 0 ||
            ccl_plan_refuse(pair->plan, "a second copy of `%s` would be misaligned", array->name);
@@ -157,7 +167,8 @@ static bool declare_copies(const struct ccl_pair *pair)
         if (!assert_alignment(pair, array, &declaration))
             return false;
         declaration.declarator.begin = declaration.name.end;
-        declarators[index] = ccl_plan_printf(plan, "%s[2]%s", name, ccl_plan_text(plan, declaration.declarator));
+        declarators[index] =
+            ccl_plan_printf(plan, "%s[2]%s", name, ccl_plan_text(plan, declaration.declarator));
         targets[index] = ccl_plan_printf(plan, "%s[%s]", name, own_half(plan));
     }
     ccl_shared_declarations_redirect(plan, timeline, targets, declarators);

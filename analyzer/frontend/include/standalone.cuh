@@ -97,7 +97,7 @@ __device__ float sqrtf(float), rsqrtf(float), cbrtf(float), expf(float), exp2f(f
     log2f(float), log10f(float), log1pf(float), sinf(float), cosf(float), tanf(float), asinf(float), acosf(float),
     atanf(float), sinhf(float), coshf(float), tanhf(float), erff(float), fabsf(float), floorf(float), ceilf(float),
     roundf(float), rintf(float), truncf(float), __expf(float), __logf(float), __log2f(float), __sinf(float),
-    __cosf(float), __saturatef(float), __frcp_rn(float), __fsqrt_rn(float);
+    __cosf(float), sinpif(float), cospif(float), __saturatef(float), __frcp_rn(float), __fsqrt_rn(float);
 __device__ float fminf(float, float), fmaxf(float, float), powf(float, float), fmodf(float, float),
     atan2f(float, float), hypotf(float, float), copysignf(float, float), __powf(float, float),
     __fdividef(float, float), __fadd_rn(float, float), __fmul_rn(float, float);
