@@ -31,7 +31,28 @@ static bool is_free_in_macro(const struct ccl_source *source, const char *name)
     return false;
 }
 
-/* A variable in a macro's argument has the whole macro as its text. */
+/* Without the parentheses that enclose all of it. */
+static const char *bare(struct ccl_plan *plan, const char *text)
+{
+    int depth = 0, length = 0;
+
+    if (!text || *text != '(')
+        return text;
+    do
+        depth += (text[length] == '(') - (text[length] == ')');
+    while (text[++length] && depth);
+    return text[length] ? text : ccl_plan_printf(plan, "%.*s", length - 2, text + 1);
+}
+
+static bool needs_no_parentheses(struct ccl_span name)
+{
+    const char *before = name.source->text + name.begin - 1, *after = name.source->text + name.end;
+
+    return (*before == '[' && *after == ']') ||
+           (*after == ')' && name.begin > 6 && g_str_has_prefix(before - 5, "__ldg("));
+}
+
+/* A variable that one macro hands to another has the whole macro as its text. */
 static bool replace_name(struct ccl_plan *plan, struct ccl_edits *edits, const struct ccl_expr *use,
                          const char *text)
 {
@@ -45,7 +66,8 @@ static bool replace_name(struct ccl_plan *plan, struct ccl_edits *edits, const s
     for (struct ccl_tokens tokens = {.rest = use->span};
          text && use->span.source && ccl_tokens_next(&tokens);)
         if (ccl_span_is(tokens.token, name) && !ccl_span_is(tokens.previous, ".")) {
-            ccl_edits_replace(edits, tokens.token, text);
+            ccl_edits_replace(edits, tokens.token,
+                              needs_no_parentheses(tokens.token) ? bare(plan, text) : text);
             is_found = true;
         }
     return is_found;
@@ -194,5 +216,5 @@ const char *ccl_spell_address(const struct ccl_speller *speller, const struct cc
                    ? spell_place(speller, access->place, first_argument(access->span))
                    : NULL;
     text = spell_place(speller, access->place, access->span);
-    return text ? ccl_plan_address(speller->region->plan, text) : NULL;
+    return text ? bare(speller->region->plan, ccl_plan_address(speller->region->plan, text)) : NULL;
 }
