@@ -41,6 +41,17 @@ static bool has_plain_declarators(const struct ccl_stmt *stmt)
     return !ccl_span_find(stmt->span, "{").source;
 }
 
+/* The compiler may rely on the alignment of a whole vector, even where one member is used. */
+static int alignment_at(const struct ccl_access *access)
+{
+    const struct ccl_expr *place = access->place;
+
+    while (place->kind == CCL_EXPR_MEMBER)
+        place = place->operands[0];
+    return place->kind == CCL_EXPR_DEREF ? MAX(access->n_bytes, (int)place->type->align_bytes)
+                                         : access->n_bytes;
+}
+
 static int alignment_needed(const struct ccl_timeline *timeline, unsigned array)
 {
     int align_bytes = 0;
@@ -48,11 +59,10 @@ static int alignment_needed(const struct ccl_timeline *timeline, unsigned array)
     for (unsigned i = 0; i < timeline->touches->len; i++) {
         const struct ccl_touch *touch = &g_array_index(timeline->touches, struct ccl_touch, i);
 
-        if (touch->arrays & ccl_array_bit(array) &&
-            touch->access->n_bytes > ccl_timeline_array(timeline, array)->type->align_bytes)
-            align_bytes = MAX(align_bytes, touch->access->n_bytes);
+        if (touch->arrays & ccl_array_bit(array))
+            align_bytes = MAX(align_bytes, alignment_at(touch->access));
     }
-    return align_bytes;
+    return align_bytes > ccl_timeline_array(timeline, array)->type->align_bytes ? align_bytes : 0;
 }
 
 const char *ccl_shared_declaration_read(struct ccl_plan *plan, const struct ccl_timeline *timeline,

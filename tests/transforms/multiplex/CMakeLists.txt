@@ -1,3 +1,10 @@
+add_library(ccl_test_forms STATIC forms.c ../labels.c ../planned.c)
+target_link_libraries(ccl_test_forms PUBLIC ccl_transforms ccl_test_support)
+target_compile_definitions(ccl_test_forms PRIVATE CCL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+ccl_add_linter_test(test_multiplex_plans SOURCES test_plans.c LIBRARIES ccl_test_forms)
+ccl_add_linter_test(test_multiplex_runs SOURCES test_runs.c random_phases.c LIBRARIES ccl_test_forms
+    NEEDS_TOOLKIT ONCE SECONDS 25)
+
 if(CCL_NVCC)
     get_filename_component(toolkit_programs ${CCL_NVCC} REALPATH)
     get_filename_component(toolkit_programs ${toolkit_programs} DIRECTORY)

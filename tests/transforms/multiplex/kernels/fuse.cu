@@ -10,6 +10,7 @@ static __device__ float2 turned(float2 v, float angle)
     return make_float2(v.x * c - v.y * s, v.x * s + v.y * c);
 }
 
+// becomes: static_assert(THREADS == 64 && EACH == 16 && sizeof(exchange) == 8704*take_turn*BlockPair::sync*end_turn*    }
 static __global__ void fft(const float2 *in, float2 *out)
 {
     __shared__ float2 exchange[POINTS + POINTS / 16];
@@ -51,29 +52,4 @@ static __global__ void fft(const float2 *in, float2 *out)
 void run(const float2 *in, float2 *out, int batch)
 {
     fft<<<batch, THREADS>>>(in, out);
-}
-
-int main()
-{
-    const int batch = 3;
-    float2 *in, *out;
-    cudaMallocManaged(&in, batch * POINTS * sizeof(float2));
-    cudaMallocManaged(&out, batch * POINTS * sizeof(float2));
-    for (int i = 0; i < batch * POINTS; i++)
-        in[i] = make_float2(i * 7 % 11 - 5, i * 3 % 13 - 6);
-    run(in, out, batch);
-    if (cudaDeviceSynchronize() != cudaSuccess)
-        return 2;
-    for (int k = 0; k < batch * POINTS; k += 37) {
-        double re = 0, im = 0;
-        for (int j = 0; j < POINTS; j++) {
-            const float2 v = in[k / POINTS * POINTS + j];
-            const double angle = -6.283185307179586 * (j * k % POINTS) / POINTS;
-            re += v.x * cos(angle) - v.y * sin(angle);
-            im += v.x * sin(angle) + v.y * cos(angle);
-        }
-        if (fabs(out[k].x - re) + fabs(out[k].y - im) > 0.02)
-            return 1;
-    }
-    return 0;
 }

@@ -1,0 +1,76 @@
+/* What each form writes, and why it refuses its near misses. Nothing is compiled here. */
+#include "tests/transforms/labels.h"
+#include "tests/transforms/multiplex/forms.h"
+
+static char *outcome_for(const planned *file, const struct ccl_function *kernel)
+{
+    struct ccl_kernel_key key = ccl_draft_key(file->draft, kernel);
+    struct ccl_candidates candidates = planned_candidates(file, key);
+    const struct ccl_draft *draft =
+        candidates.list->len ? g_array_index(candidates.list, struct ccl_candidate, 0).draft : NULL;
+
+    g_ptr_array_add(candidates.reasons, NULL);
+    g_autofree char *text = draft ? ccl_span_text(ccl_draft_kernel(draft, key)->span)
+                                  : g_strjoinv(". ", (char **)candidates.reasons->pdata);
+    char *result = g_strconcat(draft ? "becomes: " : "refused: ", text, NULL);
+
+    ccl_candidates_clear(&candidates);
+    return result;
+}
+
+static bool is_as_labelled(const planned *file, const struct ccl_function *kernel)
+{
+    const char *text = kernel->span.source->text,
+               *becomes = g_strrstr_len(text, kernel->span.begin, "// becomes: "),
+               *refused = g_strrstr_len(text, kernel->span.begin, "// refused: ");
+    bool is_refused = !becomes || (refused && refused > becomes);
+    g_autofree char *wanted = labelled(is_refused ? refused : becomes, ": "),
+                    *found = outcome_for(file, kernel);
+    g_autofree char *pattern = g_strdup_printf("%s: *%s*", is_refused ? "refused" : "becomes", wanted);
+    bool is_right = g_pattern_match_simple(pattern, found);
+
+    if (!is_right)
+        print_error("`%s`: wanted \"%s\", got %.900s\n", kernel->name, pattern, found);
+    return is_right;
+}
+
+static void check_form(void **state)
+{
+    g_autofree char *source = form_kernels(*state);
+    g_autoptr(planned) file = form_planned(*state, source);
+    const GPtrArray *kernels = file->draft->program->kernels;
+    int n_wrong = 0;
+
+    for (unsigned i = 0; i < kernels->len; i++)
+        n_wrong += !is_as_labelled(file, kernels->pdata[i]);
+    assert_true(kernels->len);
+    assert_int_equal(n_wrong, 0);
+}
+
+/* With no form pinned, and in a file with a byte order mark, tabs and CRLF. */
+static void corpus_is_rewritten_once(void **state)
+{
+    g_autofree char *plain = read_text(*state);
+    g_autoptr(GString) source = g_string_new(plain);
+
+    g_string_replace(g_string_prepend(source, "\xef\xbb\xbf"), "\n", "\r\n", 0);
+    g_string_replace(source, "    ", "\t", 0);
+    g_autoptr(planned) file = form_planned(&(struct form){"any", CCL_MULTIPLEX_ANY}, source->str);
+    const char *once = planned_rewrite(file);
+    g_autoptr(planned) again = form_planned(&(struct form){"any", CCL_MULTIPLEX_ANY}, once);
+
+    assert_string_not_equal(once, source->str);
+    assert_false(g_regex_match_simple("[^\r]\n|\n    ", once, G_REGEX_RAW, 0));
+    assert_string_equal(planned_rewrite(again), once);
+}
+
+int main(void)
+{
+    g_autoptr(GPtrArray) corpus = find_files(CCL_SOURCE_DIR "/corpus/multiplexing", ".cu");
+    GArray *tests = tests_new();
+
+    add_table(tests, forms, check_form);
+    for (unsigned i = 0; i < corpus->len; i++)
+        add_test(tests, strrchr(corpus->pdata[i], '/') + 1, corpus_is_rewritten_once, corpus->pdata[i]);
+    return run_in_scratch_folders(tests);
+}
