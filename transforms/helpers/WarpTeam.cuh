@@ -33,6 +33,9 @@ struct WarpTeam {
     static __device__ __forceinline__ void wait() { asm volatile("barrier.sync %0, %1;" ::"n"(ID), "n"(32 * WARPS) : "memory"); }
     static __device__ __forceinline__ void sync() { wait<0, ROLES>(); }
 
+    // Makes the barriers order the accesses through a __restrict__ pointer too.
+    static __device__ __forceinline__ void share(const void *pointer) { asm volatile("" ::"l"(pointer)); }
+
     // The step of a loop that the warps share. It keeps the compiler from holding shared arrays in registers across iterations.
     static __device__ __forceinline__ int stride()
     {

@@ -14,14 +14,13 @@ static struct ccl_local *local_for(struct ccl_work *work, const struct ccl_varia
 
 static void add_user(struct ccl_work *work, struct ccl_step *step)
 {
-    g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
-
     CCL_FOR_EACH (const struct ccl_touch, touch, step->effects.touches) {
         struct ccl_local *local = local_for(work, touch->variable);
 
         if (!local->users->len || local->users->pdata[local->users->len - 1] != step)
             g_ptr_array_add(local->users, step);
-        local->n_writers += touch->writes && g_hash_table_add(written, local);
+        local->n_writers += touch->writes && local->last_writer != step;
+        local->last_writer = touch->writes ? step : local->last_writer;
         if (touch->reads || touch->escapes || step->kind == CCL_STEP_OPEN ||
             ccl_type_is_bulky(touch->variable->type))
             local->home = CCL_HOME_ROLE;

@@ -31,7 +31,7 @@ struct mapper {
     struct ccl_graph *graph;
     struct ccl_budget budget;
     struct node *nodes;
-    int n_nodes, phase;
+    int n_nodes, phase, max_group_cost;
     int n_live_words, n_freed_words; /* the freed ones count until the phase ends */
     int n_own_words[CCL_MAX_ROLES];
     int load[CCL_MAX_ROLES], n_input_words[CCL_MAX_ROLES]; /* in this phase */
@@ -83,7 +83,7 @@ static bool joins_consumer(const struct mapper *mapper, int number)
         return false;
     const struct node *consumer = &mapper->nodes[node->consumer], *group = &mapper->nodes[consumer->leader];
 
-    if (group->cost + node->task->cost > MAX_GROUP_COST ||
+    if (group->cost + node->task->cost > mapper->max_group_cost ||
         (node->edges->len > 1 && 2 * group->n_edges > mapper->budget.n_input_words))
         return false;
     if (node->is_carried)
@@ -94,6 +94,11 @@ static bool joins_consumer(const struct mapper *mapper, int number)
 
 static void form_groups(struct mapper *mapper)
 {
+    int64_t total_cost = 0;
+
+    for (int number = 0; number < mapper->n_nodes; number++)
+        total_cost += mapper->nodes[number].task->cost;
+    mapper->max_group_cost = (int)MIN(total_cost / mapper->budget.n_roles / 2, MAX_GROUP_COST);
     for (int number = mapper->n_nodes; number-- > 0;) {
         struct node *node = &mapper->nodes[number];
 

@@ -91,6 +91,40 @@ static bool pays(const struct ccl_writer *writer)
                            (int)MIN(writer->shared_bytes, G_MAXINT), (int)ccl_plan_spare_shared_bytes(plan));
 }
 
+/* Whether the order of two accesses through it matters. */
+static bool is_used_in_order(struct ccl_work *work, const struct ccl_variable *parameter)
+{
+    const struct ccl_behaviour *behaviour = work->plan->behaviour;
+    GPtrArray *own = ccl_work_list(work);
+
+    CCL_FOR_EACH (const struct ccl_access, access, behaviour->accesses) {
+        ccl_value array = access->address ? ccl_value_array(access->address) : NULL;
+
+        if (array && ccl_subject_parameter(behaviour, array) != parameter)
+            continue;
+        CCL_FOR_EACH (const struct ccl_access, earlier, own)
+            if (ccl_accesses_conflict(work, earlier, access, NULL, NULL))
+                return true;
+        g_ptr_array_add(own, (gpointer)access);
+    }
+    return false;
+}
+
+/* To the compiler, no barrier can concern what a __restrict__ pointer reaches, unless it has seen the pointer
+ * leave. */
+static void expose_pointers(struct ccl_writer *writer)
+{
+    const struct ccl_function *kernel = writer->work->plan->behaviour->kernel;
+
+    for (unsigned i = 0; i < kernel->n_parameters; i++) {
+        const struct ccl_variable *parameter = kernel->parameters[i];
+
+        if (parameter->is_restrict && *parameter->name && !parameter->type->points_to_const &&
+            is_used_in_order(writer->work, parameter))
+            ccl_writer_print(writer, "%s(%s);", ccl_writer_call(writer, "share"), parameter->name);
+    }
+}
+
 static void write_prologue(struct ccl_writer *writer, const char *alias)
 {
     static const char *const stand_ins[CCL_N_BUILTINS][2] = {{"const uint3 threadIdx", "thread_index()"},
@@ -114,6 +148,7 @@ static void write_prologue(struct ccl_writer *writer, const char *alias)
         }
     }
     ccl_writer_print(writer, "if (%s)\n%sreturn;", ccl_writer_call(writer, "is_spare()"), writer->unit);
+    expose_pointers(writer);
     CCL_FOR_EACH (const char, fact, writer->work->assumed)
         ccl_writer_print(writer, "static_assert(%s, \"the work was shared out for this value\");", fact);
 }

@@ -55,7 +55,7 @@ static bool can_be_common(const struct ccl_work *work, const struct ccl_step *st
         const struct ccl_local *local = ccl_work_local(work, touch);
 
         if (local->home != CCL_HOME_COMMON && local->home != CCL_HOME_SCRATCH &&
-            (local->n_writers != 1 || local->users->pdata[0] != step))
+            (local->n_writers != 1 || local->users->pdata[0] != step || local->last_writer != step))
             return false;
     }
     return !step->braces && !step->effects.stores && !reads_what_is_stored(work, step);

@@ -85,6 +85,7 @@ struct ccl_local {
     const struct ccl_variable *variable;
     struct ccl_step *declaration; /* NULL for a parameter, or the counter of an OPEN step */
     GPtrArray *users;             /* the steps that touch it */
+    const struct ccl_step *last_writer;
     int n_writers;
     enum ccl_home home;
 };

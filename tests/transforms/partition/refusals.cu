@@ -1,0 +1,312 @@
+// Near misses. The line above each kernel has what its refusal must say, with --partitions 4.
+#include <stdio.h>
+#define ARGUMENTS const float *__restrict__ in, float *__restrict__ out, int n
+
+__device__ float own_lane() { return threadIdx.x % 32; }
+__device__ float everything(const float *in, int n)
+{
+    float sum = 0;
+    for (int k = 0; k < 64; k++)
+        sum += expf(in[k * n]);
+    return sum;
+}
+__constant__ float scale;
+
+// refused: a barrier
+static __global__ void synchronizes(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+    __syncthreads();
+}
+
+// refused: a shuffle
+static __global__ void shuffles(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = __shfl_xor_sync(~0u, in[k * n + i], 1);
+}
+
+// refused: share memory within their block
+static __global__ void has_tile(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    __shared__ float own[64];
+    own[threadIdx.x] = in[i];
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(own[threadIdx.x] + k);
+}
+
+// refused: index inside a called function
+static __global__ void asks_callee(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(own_lane() + k);
+}
+
+// refused: other than as `threadIdx.x`
+static __global__ void names_global_index(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(::threadIdx.x + k);
+}
+
+// refused: it prints
+static __global__ void prints(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+    printf("%d\n", i);
+}
+
+// refused: preprocessor lines
+static __global__ void has_variants(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+#ifdef TWICE
+    out[i] *= 2;
+#endif
+}
+
+// refused: leaves early
+static __global__ void stores_and_returns(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    if (in[i] < 0) {
+        out[i] = 0;
+        return;
+    }
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+}
+
+// refused: changes something
+static __global__ void guard_with_effect(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    if (atomicAdd(&out[16 * n], 1) > 9)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+}
+
+// refused: needs the `last` of the last
+static __global__ void recurs(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float last = 0;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = last = expf(last + in[k * n + i]);
+}
+
+// refused: may share elements of `x`
+static __global__ void scans(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float x[17];
+    x[0] = in[i];
+    for (int k = 0; k < 16; k++)
+        x[k + 1] = expf(x[k]);
+    out[i] = x[16] + x[n % 16];
+}
+
+// refused: may share elements of `out`
+static __global__ void overlaps_rows(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        for (int j = 0; j < 5; j++)
+            out[(k * 4 + j) * n + i] = expf(in[k * n + i] + j);
+}
+
+// refused: may share elements of `out`
+static __global__ void may_have_no_pitch(ARGUMENTS, int pitch)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * pitch + i] = expf(in[k * n + i]);
+}
+
+// refused: may overlap; declare them `__restrict__`
+static __global__ void may_alias(const float *in, float *out, int n)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+}
+
+// refused: not a plain `for`
+static __global__ void stops_early(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++) {
+        if (in[k * n + i] < 0)
+            break;
+        out[k * n + i] = expf(in[k * n + i]);
+    }
+}
+
+// refused: would have to run all of line
+static __global__ void calls_once(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    out[i] = everything(in + i, n);
+}
+
+// refused: too few of its statements are independent
+static __global__ void is_one_chain(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float x = in[i];
+    x = expf(x) - 1;
+    x = expf(x) - 1;
+    x = expf(x) - 1;
+    x = expf(x) - 1;
+    x = expf(x) - 1;
+    x = expf(x) - 1;
+    x = expf(x) - 1;
+    x = expf(x) - 1;
+    out[i] = x;
+}
+
+// refused: `half` keeps the address of `x`
+static __global__ void points_into_array(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float x[16];
+    for (int k = 0; k < 16; k++)
+        x[k] = expf(in[k * n + i]);
+    const float *half = x + 8;
+    out[i] = half[n % 8];
+}
+
+// refused: cannot fuse; `--unsafe-fixes`
+static __global__ void adds_stored_products(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float x[16];
+    for (int k = 0; k < 16; k++)
+        x[k] = 3 * expf(in[k * n + i]);
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = x[15 - k] + 1;
+}
+
+// refused: bytes of shared memory
+static __global__ void is_too_large(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float x[400];
+    for (int k = 0; k < 400; k++)
+        x[k] = expf(in[k * n + i]);
+    for (int k = 0; k < 400; k++)
+        out[k * n + i] = x[399 - k];
+}
+
+// refused: `n` changes, but is a parameter
+static __global__ void changes_parameter(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+    n /= 2;
+    out[16 * 2 * n + i] = 1;
+}
+
+// refused: `scale` names two things
+static __global__ void hides_constant(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+    out[16 * n + i] = scale;
+    const float scale = in[i];
+    out[17 * n + i] = scale;
+}
+
+// refused: one constant block
+static __global__ void has_any_block(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+}
+
+void run(const float *in, float *out, int n, int pitch, int block)
+{
+    synchronizes<<<n, 64>>>(in, out, n);
+    shuffles<<<n, 64>>>(in, out, n);
+    has_tile<<<n, 64>>>(in, out, n);
+    asks_callee<<<n, 64>>>(in, out, n);
+    names_global_index<<<n, 64>>>(in, out, n);
+    prints<<<n, 64>>>(in, out, n);
+    has_variants<<<n, 64>>>(in, out, n);
+    stores_and_returns<<<n, 64>>>(in, out, n);
+    guard_with_effect<<<n, 64>>>(in, out, n);
+    recurs<<<n, 64>>>(in, out, n);
+    scans<<<n, 64>>>(in, out, n);
+    overlaps_rows<<<n, 64>>>(in, out, n);
+    may_have_no_pitch<<<n, 64>>>(in, out, n, pitch);
+    may_alias<<<n, 64>>>(in, out, n);
+    stops_early<<<n, 64>>>(in, out, n);
+    calls_once<<<n, 64>>>(in, out, n);
+    is_one_chain<<<n, 64>>>(in, out, n);
+    points_into_array<<<n, 64>>>(in, out, n);
+    adds_stored_products<<<n, 64>>>(in, out, n);
+    is_too_large<<<n, 64>>>(in, out, n);
+    changes_parameter<<<n, 64>>>(in, out, n);
+    hides_constant<<<n, 64>>>(in, out, n);
+    has_any_block<<<n, block>>>(in, out, n);
+}

@@ -1,0 +1,133 @@
+/* partition-warps without a compiler: what it refuses, and what holds of its text. */
+#include "tests/transforms/labels.h"
+#include "tests/transforms/partition/teams.h"
+
+static bool is_refused(const planned *file, const struct ccl_function *kernel, const char *wanted)
+{
+    struct ccl_candidates candidates = planned_candidates(file, ccl_draft_key(file->draft, kernel));
+    const char *reason = candidates.reasons->len ? candidates.reasons->pdata[0] : "no refusal";
+    bool is_right = !candidates.list->len && strstr(reason, wanted);
+
+    if (!is_right)
+        print_error("`%s`: wanted \"%s\", got \"%s\"\n", kernel->name, wanted, reason);
+    ccl_candidates_clear(&candidates);
+    return is_right;
+}
+
+static void near_misses_are_refused(void **state G_GNUC_UNUSED)
+{
+    g_autofree char *source = read_text(PARTITION_FOLDER "/refusals.cu");
+    g_autoptr(planned) file = planned_for_teams(source, 4);
+    const GPtrArray *kernels = file->draft->program->kernels;
+    int n_wrong = 0;
+
+    for (unsigned i = 0; i < kernels->len; i++) {
+        const struct ccl_function *kernel = kernels->pdata[i];
+        g_autofree char *wanted = labelled(g_strrstr_len(source, kernel->span.begin, "// refused: "), ": ");
+
+        n_wrong += !is_refused(file, kernel, wanted);
+    }
+    assert_true(kernels->len > 20);
+    assert_int_equal(n_wrong, 0);
+}
+
+static void small_kernels_are_left_alone(void **state G_GNUC_UNUSED)
+{
+    g_autofree char *source = read_text(PARTITION_FOLDER "/forms.cu");
+    g_autoptr(planned) file = planned_for_teams(source, 0);
+    const GPtrArray *kernels = file->draft->program->kernels;
+
+    for (unsigned i = 0; i < kernels->len; i++)
+        assert_true(is_refused(file, kernels->pdata[i], "too small to spill"));
+}
+
+static void assert_barriers_are_sound(const planned *file)
+{
+    const GPtrArray *findings = file->draft->report->findings;
+
+    for (unsigned i = 0; i < findings->len; i++)
+        assert_string_not_equal(((const struct ccl_finding *)findings->pdata[i])->rule->name,
+                                "barrier-misuse");
+}
+
+/* Without its main, which needs the toolkit's headers. */
+static char *read_kernels(const char *name)
+{
+    g_autofree char *path = g_build_filename(CCL_SOURCE_DIR, name, NULL);
+    char *text = read_text(path), *end = strstr(text, "int main()");
+
+    if (end)
+        *end = '\0';
+    return text;
+}
+
+static const struct sample {
+    const char *name;
+    int n_partitions;
+    unsigned n_teams;
+    const char *pattern;
+} samples[] = {
+    {"corpus/registers/kinetics.cu", 0, 1, "*__launch_bounds__(*THREADS, 128 ? 4 / *// H + O2 <=> O + OH*"},
+    {"corpus/registers/viscosity.cu", 0, 1,
+     "*for (int k = role; k < N_SPECIES; k += Team::stride())*share_by_k[N_SPECIES]*"},
+    {"corpus/registers/spectral-element.cu", 7, 1, "*WarpTeam<7, 128>*static_assert(NODES == 7, *"},
+    {"tests/transforms/partition/forms.cu", 3, 6,
+     "*static_assert(FUEL == 0, *void exported(*void "
+     "exported_partitioned(*exported_partitioned<<<exported_team::grid<64>(*"},
+};
+
+/* Rewriting goes on until nothing changes, so this also shows that a team is not split again. */
+static void check_sample(void **state)
+{
+    const struct sample *sample = *state;
+    g_autofree char *source = read_kernels(sample->name);
+    g_autoptr(planned) file = planned_for_teams(source, sample->n_partitions);
+    const char *text = planned_rewrite(file);
+
+    assert_int_equal(count_teams(text), sample->n_teams);
+    assert_matches(text, sample->pattern);
+    assert_barriers_are_sound(file);
+}
+
+static void line_ends_tabs_and_macros_are_respected(void **state G_GNUC_UNUSED)
+{
+    g_autofree char *plain = read_kernels("corpus/registers/viscosity.cu");
+    g_autoptr(GString) source = g_string_new(plain);
+
+    g_string_prepend(source, "\xef\xbb\xbf#define role 1\n#define sync 2\n#define ROLES 3\n");
+    g_string_replace(source, "Each species",
+                     "Each esp\xe8"
+                     "ce",
+                     0);
+    g_string_replace(source, "    ", "\t", 0);
+    g_string_replace(source, "\n", "\r\n", 0);
+    g_autoptr(planned) file = planned_for_teams(source->str, 0);
+    const char *text = planned_rewrite(file);
+
+    assert_non_null(strstr(text, "\r\n\tTeam::sync2();\r\n"));
+    assert_non_null(strstr(text, "\t// Each esp\xe8"
+                                 "ce by itself.\r\n"));
+    assert_false(g_regex_match_simple("[^\r]\n|\r\r|    ", text, G_REGEX_RAW, 0));
+}
+
+static void random_kernels_parse_and_keep_their_barriers_sound(void **state G_GNUC_UNUSED)
+{
+    g_autofree char *source = random_kernels(7, 4);
+    g_autoptr(planned) file = planned_for_teams(source, 4);
+
+    file->job.permissions.allows_rounding = true;
+    assert_true(count_teams(planned_rewrite(file)) >= 2);
+    assert_barriers_are_sound(file);
+}
+
+int main(void)
+{
+    GArray *tests = tests_new();
+
+    add_function(tests, near_misses_are_refused);
+    add_function(tests, small_kernels_are_left_alone);
+    add_table(tests, samples, check_sample);
+    add_function(tests, line_ends_tabs_and_macros_are_respected);
+    add_function(tests, random_kernels_parse_and_keep_their_barriers_sound);
+    return run_in_scratch_folders(tests);
+}
