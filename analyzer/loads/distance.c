@@ -1,17 +1,22 @@
 #include "analyzer/loads/distance.h"
 #include "analyzer/symbolic/substitute.h"
 
-ccl_value ccl_access_start(struct ccl_pool *pool, const struct ccl_access *access)
+ccl_value ccl_value_unwrapped(struct ccl_pool *pool, ccl_value value)
 {
     struct ccl_substitution plain = ccl_substitution_new(pool, CCL_HAS_INDEX | CCL_HAS_UNKNOWN);
 
     plain.drops_wraps = true;
-    if (access->piece)
-        ccl_substitution_bind(&plain, access->piece, ccl_value_number(pool, 0));
-    ccl_value start = ccl_substitute(&plain, access->address);
-
+    value = ccl_substitute(&plain, value);
     ccl_substitution_clear(&plain);
-    return start;
+    return value;
+}
+
+ccl_value ccl_access_start(struct ccl_pool *pool, const struct ccl_access *access)
+{
+    ccl_value address = access->address;
+
+    return ccl_value_unwrapped(
+        pool, access->piece ? ccl_value_add_scaled(pool, address, -access->n_bytes, access->piece) : address);
 }
 
 struct search {

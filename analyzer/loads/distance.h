@@ -10,7 +10,9 @@ enum ccl_meeting {
     CCL_LIKELY_MEET,   /* at a fixed distance, or at one of whole steps */
 };
 
-/* The address of the first byte, taking unsigned indices not to wrap. */
+/* The value if no unsigned arithmetic in it wraps. */
+ccl_value ccl_value_unwrapped(struct ccl_pool *pool, ccl_value value);
+/* The address of the first byte, in that form. */
 ccl_value ccl_access_start(struct ccl_pool *pool, const struct ccl_access *access);
 
 /* What each iteration adds to "value"; NULL unless that is the same in all of them. */

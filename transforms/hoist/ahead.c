@@ -1,15 +1,14 @@
 #include "transforms/hoist/ahead.h"
 #include "analyzer/loads/distance.h"
 
-/* Named constants are unknowns here, but a loop that one of them made run backwards would never end. */
-static bool is_surely_positive(const struct ccl_ahead *ahead)
+/* A loop whose stride is 0, or whose constant makes it run backwards, would never end. */
+static bool may_step_backwards(const struct ccl_ahead *ahead)
 {
     const struct ccl_expr *amount = ccl_expr_strip(ahead->walk.step.amount);
-    struct ccl_access stride = {.address = ccl_plan_value(ahead->plan, amount)};
+    ccl_value stride = ccl_plan_value(ahead->plan, ahead->walk.step.amount);
 
-    return amount->kind == CCL_EXPR_INT
-               ? amount->integer > 0
-               : stride.address && ccl_access_start(ahead->plan->pool, &stride)->range.low > 0;
+    return amount->kind == CCL_EXPR_INT ? amount->integer < 0
+                                        : ccl_value_unwrapped(ahead->plan->pool, stride)->range.low < 0;
 }
 
 /* Multiples of the stride must not wrap where the index would not. */
@@ -42,6 +41,10 @@ static void choose_words(struct ccl_ahead *ahead, const char *index_suffix)
     if (!g_str_equal(ahead->stride, "1"))
         n_left = ccl_plan_printf(plan, "(%s / %s)", n_left, ahead->stride);
     ahead->scheme.first = (struct ccl_speller){&ahead->region, ahead->index, NULL, "", true};
+    ahead->scheme.second = (struct ccl_speller){
+        &ahead->region,
+        ccl_plan_printf(plan, "(%s %c %s)", ahead->index, walk->step.is_down ? '-' : '+', ahead->stride), "1",
+        "", true};
     ahead->scheme.last = (struct ccl_speller){&ahead->region, last, n_left, "", true};
 }
 
@@ -52,6 +55,8 @@ bool ccl_ahead_read(struct ccl_plan *plan, const struct ccl_stmt *loop, struct c
     if (!ccl_plan_forbid(plan, loop, CCL_USES_BARRIER) || !ccl_walk_read(plan, loop, &ahead->walk) ||
         !ccl_region_read(plan, loop->body, &ahead->walk, &ahead->region))
         return false;
+    if (!ccl_plan_value(plan, ahead->walk.step.amount)) /* no thread finishes an iteration */
+        return false;
     choose_words(ahead, index_suffix);
     if (!ccl_moves_find(&ahead->region, &ahead->scheme, &ahead->moves))
         return false;
@@ -59,7 +64,7 @@ bool ccl_ahead_read(struct ccl_plan *plan, const struct ccl_stmt *loop, struct c
     struct ccl_condition is_forward = {
         CCL_IS_TRUE, ccl_plan_printf(plan, "%s > 0", ccl_plan_operand(plan, walk->step.text))};
 
-    if (!is_surely_positive(ahead))
+    if (may_step_backwards(ahead) && (scheme.has_stages || ahead->moves.conditions->len))
         ccl_moves_require(&ahead->moves, ccl_arena_copy(plan->arena, &is_forward, sizeof is_forward));
     ahead->needs_braces = !ccl_stmt_is_in_braces(plan->body, loop->span) ||
                           (!walk->first.source && walk->loop.start.begin < walk->loop.start.end);

@@ -1,34 +1,7 @@
 /* The stores that a load passes on its way up. Each is proved to write elsewhere, or checked at run time. */
 #include "analyzer/loads/distance.h"
+#include "analyzer/symbolic/substitute.h"
 #include "transforms/hoist/moves.h"
-
-static const char *overlap_helper(struct ccl_plan *plan)
-{
-    return ccl_plan_helper(
-        plan, "ranges_overlap",
-        "// Whether the elements from `$a` to `$b` share a byte with those from `$c` to `$d`. Each pair may "
-        "be "
-        "in either order.\n"
-        "template <typename $T, typename $U>\n"
-        "static __device__ __forceinline__ bool $@(const $T *$a, const $T *$b, const $U *$c, const $U *$d)\n"
-        "{\n"
-        "\treturn (size_t)($a < $b ? $a : $b) < (size_t)(($c < $d ? $d : $c) + 1) &&\n"
-        "\t       (size_t)($c < $d ? $c : $d) < (size_t)(($a < $b ? $b : $a) + 1);\n"
-        "}\n");
-}
-
-const char *ccl_plan_probe_helper(struct ccl_plan *plan)
-{
-    return ccl_plan_helper(
-        plan, "element_overlaps",
-        "// Whether `*$p` shares a byte with the elements from `$a` to `$b`, which may be in either order.\n"
-        "template <typename $T, typename $U>\n"
-        "static __device__ __forceinline__ bool $@(const $T *$p, const $U *$a, const $U *$b)\n"
-        "{\n"
-        "\treturn (size_t)$p < (size_t)(($a < $b ? $b : $a) + 1) && (size_t)($a < $b ? $a : $b) < "
-        "(size_t)($p + 1);\n"
-        "}\n");
-}
 
 static ccl_value counter_of(const struct ccl_region *region)
 {
@@ -64,56 +37,69 @@ static bool add_condition(struct ccl_plan *plan, struct ccl_move *move, struct c
     return true;
 }
 
-/* The parameter that "step" is a multiple of, if the kernel never changes or hides it; else NULL. */
-static const char *sole_factor(const struct ccl_plan *plan, ccl_value step)
+static bool is_multiple(struct ccl_pool *pool, ccl_value value, ccl_value unit)
 {
-    const struct ccl_function *kernel = plan->behaviour->kernel;
-    g_autoptr(GPtrArray) stmts = ccl_stmt_parts(plan->body);
-    const char *name = NULL;
+    int64_t factor =
+        unit->n_terms ? ccl_value_coefficient(value, unit->terms[0].factor) / unit->terms[0].coefficient : 0;
 
-    for (unsigned i = 0, leaf = 0; step->n_terms == 1 && !step->constant && i < kernel->n_parameters;
-         leaf += kernel->parameters[i++]->type->n_leaves)
-        if (kernel->parameters[i]->type->kind == CCL_TYPE_INT &&
-            plan->behaviour->parameters->pdata[leaf] == step->terms[0].factor &&
-            !ccl_stmt_first_change(plan->body, kernel->parameters[i]))
-            name = kernel->parameters[i]->name;
-    for (unsigned i = 0; name && i < stmts->len; i++) {
-        const struct ccl_variable *variable = ((const struct ccl_stmt *)stmts->pdata[i])->variable;
-
-        name = variable && g_str_equal(variable->name, name) ? NULL : name;
-    }
-    return name;
+    return factor && ccl_value_scale(pool, unit, factor) == value;
 }
 
-/* Whether the address moves, given that the index does. */
+static bool is_hidden(const struct ccl_plan *plan, const struct ccl_variable *parameter)
+{
+    g_autoptr(GPtrArray) stmts = ccl_stmt_parts(plan->body);
+    bool is_found = ccl_stmt_first_change(plan->body, parameter);
+
+    for (unsigned i = 0; i < stmts->len; i++) {
+        const struct ccl_variable *variable = ((const struct ccl_stmt *)stmts->pdata[i])->variable;
+
+        is_found |= variable && g_str_equal(variable->name, parameter->name);
+    }
+    return is_found;
+}
+
+/* Whether a guard such as "column < pitch" has shown that a value is positive. */
+static bool is_guarded_positive(struct ccl_pool *pool, const struct ccl_path *path, ccl_value value)
+{
+    for (; path; path = path->outer)
+        if (path->condition && path->condition->op == CCL_VALUE_IS_NEGATIVE &&
+            ccl_value_unwrapped(pool, ccl_value_add(pool, path->condition->operands[0], value))->range.low >=
+                0)
+            return true;
+    return false;
+}
+
+/* Require that the address moves, given that the index does. */
 static bool require_step(struct ccl_mover *mover, struct ccl_move *move)
 {
-    const struct ccl_region *region = mover->region;
-    struct ccl_plan *plan = region->plan;
-    struct ccl_access stride = {.address = ccl_plan_value(plan, region->walk->step.amount)};
-    ccl_value step = step_of(region, move->load), unit = ccl_access_start(plan->pool, &stride);
-    struct ccl_speller next = mover->scheme->first;
+    struct ccl_plan *plan = mover->region->plan;
+    const struct ccl_walk *walk = mover->region->walk;
+    const struct ccl_function *kernel = plan->behaviour->kernel;
+    ccl_value step = step_of(mover->region, move->load),
+              stride = ccl_value_unwrapped(plan->pool, ccl_plan_value(plan, walk->step.amount));
 
-    if (unit->n_terms && ccl_value_coefficient(step, unit->terms[0].factor) &&
-        ccl_value_scale(plan->pool, unit,
-                        ccl_value_coefficient(step, unit->terms[0].factor) / unit->terms[0].coefficient) ==
-            step)
+    if (is_multiple(plan->pool, step, stride))
         return true;
-    if (sole_factor(plan, step))
-        return add_condition(
-            plan, move,
-            (struct ccl_condition){CCL_IS_TRUE, ccl_plan_printf(plan, "%s != 0", sole_factor(plan, step))});
-    next.n_ahead = "1";
-    next.index = ccl_plan_printf(plan, "(%s %c 1)", next.index, region->walk->step.is_down ? '-' : '+');
-    if (!g_str_equal(region->walk->step.text, "1"))
-        next.index = ccl_plan_printf(plan, "(decltype(%s))(%s %c %s)", mover->scheme->first.index,
-                                     mover->scheme->first.index, region->walk->step.is_down ? '-' : '+',
-                                     ccl_plan_operand(plan, region->walk->step.text));
+    for (unsigned i = 0, leaf = 0; i < kernel->n_parameters;
+         leaf += kernel->parameters[i++]->type->n_leaves) {
+        const struct ccl_variable *parameter = kernel->parameters[i];
+        ccl_value pitch =
+            parameter->type->kind == CCL_TYPE_INT ? plan->behaviour->parameters->pdata[leaf] : NULL;
+
+        if (pitch && !is_hidden(plan, parameter) &&
+            (is_multiple(plan->pool, step, pitch) ||
+             is_multiple(plan->pool, step, ccl_value_mul(plan->pool, pitch, stride))))
+            return is_guarded_positive(plan->pool, walk->loop.iteration->path, pitch) ||
+                   add_condition(plan, move,
+                                 (struct ccl_condition){CCL_IS_TRUE,
+                                                        ccl_plan_printf(plan, "%s != 0", parameter->name)});
+    }
     return spell_range(mover, move->load) &&
            add_condition(
                plan, move,
                (struct ccl_condition){CCL_IS_TRUE,
-                                      ccl_plan_printf(plan, "%s != %s", ccl_spell_address(&next, move->load),
+                                      ccl_plan_printf(plan, "%s != %s",
+                                                      ccl_spell_address(&mover->scheme->second, move->load),
                                                       ccl_spell_address(&mover->scheme->first, move->load))});
 }
 
@@ -170,6 +156,20 @@ static bool check_at_run_time(struct ccl_mover *mover, struct ccl_move *move, co
            add_probe(mover, move, loaded ? store : move->load, loaded ? loaded : stored);
 }
 
+/* Two walks through one array are likely to be apart only if an offset of their own is between them. */
+static bool may_be_apart(const struct ccl_region *region, const struct ccl_access *a,
+                         const struct ccl_access *b)
+{
+    struct ccl_pool *pool = region->plan->pool;
+    ccl_value step = step_of(region, a),
+              gap = ccl_value_sub(pool, ccl_access_start(pool, a), ccl_access_start(pool, b));
+    bool has_offset = false;
+
+    for (unsigned i = 0; step && i < gap->n_terms; i++)
+        has_offset |= !ccl_value_contains(step, gap->terms[i].factor);
+    return has_offset && step == step_of(region, b);
+}
+
 static bool passes(struct ccl_mover *mover, struct ccl_move *move, const struct ccl_access *store,
                    bool is_after, bool may_probe)
 {
@@ -187,7 +187,8 @@ static bool passes(struct ccl_mover *mover, struct ccl_move *move, const struct 
                       : CCL_MAY_MEET;
 
     if (meeting == CCL_NEVER_MEET || (meeting == CCL_MEET_IF_STILL && require_step(mover, move)) ||
-        (meeting == CCL_MAY_MEET && check_at_run_time(mover, move, store, may_probe)))
+        (meeting == CCL_MAY_MEET && (!is_same_array || may_be_apart(mover->region, load, store)) &&
+         check_at_run_time(mover, move, store, may_probe)))
         return true;
     if (is_same_array)
         return ccl_mover_give_up(mover, "it may read what line %u has just stored", line);
@@ -210,29 +211,4 @@ bool ccl_move_passes_stores(struct ccl_mover *mover, struct ccl_move *move, bool
             return false;
     }
     return true;
-}
-
-bool ccl_moves_open_check(const struct ccl_moves *moves, const char *first, struct ccl_code *code)
-{
-    struct ccl_plan *plan = code->plan;
-    const char *text = first;
-
-    for (unsigned i = 0; i < moves->conditions->len; i++) {
-        const struct ccl_condition *condition = moves->conditions->pdata[i];
-        const char *test = condition->text;
-
-        if (condition->kind != CCL_IS_TRUE) {
-            test = ccl_plan_printf(plan, "!%s(%s)",
-                                   condition->kind == CCL_RANGES_APART ? overlap_helper(plan)
-                                                                       : ccl_plan_probe_helper(plan),
-                                   test);
-            plan->checks_overlap = true;
-        }
-        text = text ? ccl_plan_printf(plan, "%s &&\n%s    %s", text, code->margin, test) : test;
-    }
-    if (text) {
-        ccl_code_line(code, "if (%s)", text);
-        ccl_code_open(code);
-    }
-    return text;
 }

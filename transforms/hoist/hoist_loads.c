@@ -112,7 +112,7 @@ static void refuse_callees(struct ccl_plan *plan, const GArray *flights)
 }
 
 /* Loops that nvcc batches by itself are taken only when asked for, in a kernel that has nothing better. */
-static bool plan_loads(struct ccl_plan *plan, bool prefetches)
+static bool rewrite_kernel(struct ccl_plan *plan, bool prefetches)
 {
     g_autoptr(GArray) flights = flights_of(plan);
     struct pass pass = {prefetches, .takes_held = true};
@@ -124,6 +124,26 @@ static bool plan_loads(struct ccl_plan *plan, bool prefetches)
     if (!is_changed && is_asked && !pass.has_met_result && !ccl_plan_has_early_loads(plan))
         is_changed = rewrite_loops(plan, flights, &pass);
     refuse_callees(plan, flights);
+    return is_changed;
+}
+
+/* A kernel that checks for overlap is verified with all its pointers overlapping, so it has to check them all
+ * and cannot rely on its launches for some. */
+static bool plan_loads(struct ccl_plan *plan, bool prefetches)
+{
+    const struct ccl_subject *subject = plan->subject;
+    struct ccl_subject unlaunched = *subject;
+    bool is_changed = rewrite_kernel(plan, prefetches);
+
+    plan->checks_overlap &= !subject->permissions->assumes_no_alias;
+    if (!plan->checks_overlap || !subject->launches)
+        return is_changed;
+    unlaunched.launches = NULL;
+    plan->subject = &unlaunched;
+    plan->edits = ccl_edits_new(plan->arena);
+    g_hash_table_remove_all(plan->names);
+    is_changed = rewrite_kernel(plan, prefetches);
+    plan->subject = subject;
     return is_changed;
 }
 

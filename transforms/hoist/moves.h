@@ -47,8 +47,8 @@ struct ccl_scheme {
     const char *suffix; /* of the names */
     /* Batches are loaded in stages, with guards and probes. Other loads are one expression each. */
     bool has_stages;
-    unsigned first_offset;          /* loads whose text is before this stay */
-    struct ccl_speller first, last; /* of the iterations that are left */
+    unsigned first_offset;                  /* loads whose text is before this stay */
+    struct ccl_speller first, second, last; /* of the iterations that are left */
 };
 
 struct ccl_moves {
@@ -91,6 +91,6 @@ bool ccl_needs_add_guard(struct ccl_mover *mover, const struct ccl_guard *guard,
 /* hazards.c: whether no store that the load would pass writes what it reads, given the conditions and the
  * probes that this adds to the move. */
 bool ccl_move_passes_stores(struct ccl_mover *mover, struct ccl_move *move, bool may_probe);
-/* The name of the helper that probes call. */
+/* checks.c: the name of the helper that probes call. */
 const char *ccl_plan_probe_helper(struct ccl_plan *plan);
 #endif

@@ -130,7 +130,7 @@ static bool hoist_run(struct ccl_plan *plan, const struct ccl_stmt *block, unsig
                            .children = block->children + first, .n_children = last - first + 1};
     struct ccl_region region;
     struct ccl_speller speller = {&region, .subscript = "", .inlines = true};
-    struct ccl_scheme scheme = {1, SUFFIX, false, head.end, speller, speller};
+    struct ccl_scheme scheme = {1, SUFFIX, false, head.end, speller, speller, speller};
     struct ccl_moves moves = {0};
     bool is_legal = ccl_region_read(plan, &run, NULL, &region) && ccl_moves_find(&region, &scheme, &moves) &&
                     is_affordable(plan, &moves, ccl_span_position(head).line, can_branch);

@@ -112,6 +112,29 @@ static bool has_assignment(const struct ccl_stmt *stmt)
     return false;
 }
 
+static void drop(struct ccl_span statement, struct ccl_edits *edits, GArray *gone)
+{
+    statement.end += statement.source->text[statement.end] == ';';
+    statement.end += strspn(statement.source->text + statement.end, " \t\r\n");
+    ccl_edits_replace(edits, statement, "");
+    g_array_append_val(gone, statement);
+}
+
+/* For "int v; ... v = value;", the second statement, if it can be taken out; else NULL. */
+static const struct ccl_stmt *late_definition(const struct ccl_region *region, const GPtrArray *stmts,
+                                              const struct ccl_variable *variable)
+{
+    for (unsigned i = 0; i < stmts->len; i++) {
+        const struct ccl_stmt *stmt = stmts->pdata[i];
+
+        if (stmt->kind == CCL_STMT_EXPR && stmt->expr == ccl_stmt_first_change(stmt, variable) &&
+            ccl_stmt_is_in_braces(region->plan->body, stmt->span) &&
+            !has_assignment(&(struct ccl_stmt){.expr = stmt->expr->operands[1]}))
+            return stmt;
+    }
+    return NULL;
+}
+
 static void drop_declarations(const struct ccl_region *region, struct ccl_edits *edits, GArray *gone)
 {
     g_autoptr(GPtrArray) stmts = ccl_stmt_parts(region->stmt);
@@ -119,15 +142,19 @@ static void drop_declarations(const struct ccl_region *region, struct ccl_edits 
     for (unsigned i = stmts->len; i-- > 0;) {
         const struct ccl_stmt *stmt = stmts->pdata[i];
         const struct ccl_variable *variable = needed_by_loads(region, stmt);
-        struct ccl_span span = stmt->span;
 
-        if (!variable || span.is_macro_use || has_assignment(stmt) ||
-            is_still_used(region->walk ? region->stmt : region->plan->body, variable, gone))
+        if (!variable || stmt->span.is_macro_use || has_assignment(stmt))
             continue;
-        span.end += span.source->text[span.end] == ';';
-        span.end += strspn(span.source->text + span.end, " \t\r\n");
-        ccl_edits_replace(edits, span, "");
-        g_array_append_val(gone, span);
+        const struct ccl_stmt *late = late_definition(region, stmts, variable);
+        g_autoptr(GArray) others = g_array_copy(gone);
+
+        if (late)
+            g_array_append_val(others, late->span);
+        if (is_still_used(region->walk ? region->stmt : region->plan->body, variable, others))
+            continue;
+        drop(stmt->span, edits, gone);
+        if (late)
+            drop(late->span, edits, gone);
     }
 }
 

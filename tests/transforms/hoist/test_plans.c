@@ -40,6 +40,8 @@ static const struct row {
      "*`t` names two*"},
     {"swap in a macro", "for (int k = 0; k < m; k++) SWAP(y[k * n + t], y[(k + 1) * n + t]);",
      "*`y`*cannot be made earlier*"},
+    {"gather from what is stored", "for (int k = 0; k < m; k++) y[k * n + t] = y[k * k * n + t];",
+     "*has just stored*"},
     {"one pass", "for (int k = 0; k < 1; k++) y[k * n + t] = x[k * n + t];", "*runs fewer than 2 times*"},
     {"straight, under a condition", "y[t] = 1; s = t < m ? x[t] : 0;", "*only under a condition*"},
     {"straight, across a barrier", "y[t] = 1; float v = x[t]; __syncthreads(); s = v;",
@@ -66,6 +68,10 @@ static const struct row rewritten[] = {
      "*element_overlaps(&y[map_batch[u]], *atomicAdd(&y[map_batch[u]], 1);*"},
     {"guard on loaded data", "for (int k = t; k < m; k += 256) y[k] = map[k] ? x[k] : 0;",
      "*if (map_batch[u]) {*x_batch[u] = x[k];*"},
+    {"pitch that a guard shows positive", "if (t < n) for (int k = 0; k < m; k++) y[k * n + t]++;",
+     "*int k0 = 0;\n        for (; *y[k * n + t] = y_batch[u] + 1;*"},
+    {"two halves of one array", "for (int k = t; k < n; k += 256) y[k] = y[k + n];",
+     "*!ranges_overlap(&y[k0 + n], &y[k_last + n], &y[k0], &y[k_last])*"},
     {"deeper than nvcc", "for (int k = 0; k < m; k++) s += x[k * n + t];", "*BATCH = 8;*"},
 };
 
