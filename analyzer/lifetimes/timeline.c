@@ -61,12 +61,20 @@ static bool add_scope(struct ccl_timeline *timeline, const struct ccl_stmt *stmt
 {
     const struct ccl_stmt *head = stmt->span.is_macro_use ? NULL : head_of(stmt);
     ccl_value control = head ? control_of(timeline->behaviour, head) : NULL;
+    const struct ccl_stmt *braces = timeline->behaviour->kernel->body->children[0];
+    bool is_last_guard = control && !ccl_value_is_same_in_block(control) && stmt->kind == CCL_STMT_IF &&
+                         braces->n_children && stmt == braces->children[braces->n_children - 1];
 
-    if (!control || ccl_value_is_number(control) || !ccl_value_is_same_in_block(control) ||
+    if (!control || ccl_value_is_number(control) || !(is_last_guard || ccl_value_is_same_in_block(control)) ||
         !is_plain_braces(head->body) || has_jump(head->body, false))
         return false;
-    struct ccl_step mark = {CCL_STEP_OPEN, stmt, timeline->steps->len, .is_loop = head->kind == CCL_STMT_LOOP,
-                            .is_same_in_all_blocks = !(control->flags & (CCL_HAS_BLOCK | CCL_HAS_DATA))};
+    struct ccl_step mark = {CCL_STEP_OPEN,
+                            stmt,
+                            timeline->steps->len,
+                            .is_loop = head->kind == CCL_STMT_LOOP,
+                            .is_last_guard = is_last_guard,
+                            .is_same_in_all_blocks =
+                                !is_last_guard && !(control->flags & (CCL_HAS_BLOCK | CCL_HAS_DATA))};
 
     g_array_append_val(timeline->steps, mark);
     add_steps(timeline, head->body);

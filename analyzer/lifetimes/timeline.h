@@ -19,6 +19,7 @@ struct ccl_step {
     unsigned first, last; /* the two marks of its scope; for a statement, the step itself */
     bool is_barrier;      /* for the whole block, and nothing else */
     bool is_loop;
+    bool is_last_guard;         /* a scope that ends the kernel: the threads that skip it are gone */
     bool is_same_in_all_blocks; /* a scope that every block runs equally often */
     ccl_array_set touched, live;
     double work; /* an estimate, over the whole kernel */

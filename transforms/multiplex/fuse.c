@@ -15,15 +15,39 @@ static bool is_pinned(const struct ccl_pair *pair)
     return pair->plan->subject->permissions->tuning.multiplexing;
 }
 
+static bool has_union(const struct ccl_behaviour *behaviour)
+{
+    g_autoptr(GPtrArray) variables = g_ptr_array_new();
+
+    for (unsigned i = 0; i < behaviour->accesses->len; i++)
+        ccl_shared_variables_add(((const struct ccl_access *)behaviour->accesses->pdata[i])->address,
+                                 variables);
+    for (unsigned i = 0; i < variables->len; i++)
+        if (((const struct ccl_variable *)variables->pdata[i])->type->is_union)
+            return true;
+    return false;
+}
+
+/* Under some block shape. If an overlay has lifted the limit, there is nothing to say. */
 static bool is_limited(const struct ccl_pair *pair)
 {
-    struct ccl_occupancy now = ccl_demand_occupancy(pair->demand, 0);
+    const struct ccl_plan *plan = pair->plan;
+    const GPtrArray *kernels = plan->subject->analysis->kernels;
+    bool holds = is_pinned(pair);
 
-    return is_pinned(pair) || now.limiter == CCL_LIMIT_SHARED ||
-           ccl_plan_refuse(
-               pair->plan,
-               "shared memory does not limit its %d resident warps on sm_%d, so fusing blocks gains nothing",
-               now.n_warps, pair->demand.arch);
+    for (unsigned i = 0; i < kernels->len; i++) {
+        const struct ccl_kernel_facts *facts = kernels->pdata[i];
+        struct ccl_demand demand = ccl_demand_of(facts);
+
+        holds |= facts->behaviour->kernel == plan->behaviour->kernel &&
+                 (!demand.is_dynamic_known || ccl_demand_occupancy(demand, 0).limiter == CCL_LIMIT_SHARED);
+    }
+    return holds ||
+           (!has_union(plan->behaviour) &&
+            ccl_plan_refuse(
+                pair->plan,
+                "shared memory does not limit its resident warps on sm_%d, so fusing blocks gains nothing",
+                plan->subject->analysis->program->arch));
 }
 
 static bool choose_turns(struct ccl_pair *pair, const struct ccl_timeline *timeline, bool has_copies)
@@ -58,6 +82,9 @@ static bool is_gain(const struct ccl_pair *pair)
         (!fused.is_dynamic_known || fused.static_bytes + fused.dynamic_bytes > MAX_STATIC_BYTES))
         return ccl_plan_refuse(pair->plan,
                                "a copy of the long-lived arrays for each block might not fit in 48 KiB");
+    if (!fused.is_dynamic_known && !is_pinned(pair))
+        return ccl_plan_refuse(pair->plan, "the size of its shared memory, and so the gain, is not known; "
+                                           "`--multiplexing pipeline` fuses its blocks anyway");
     return is_pinned(pair) || after.n_warps > before.n_warps ||
            ccl_plan_refuse(pair->plan,
                            "fusing blocks would not raise its %d resident warps on sm_%d (estimated); the "
@@ -71,7 +98,7 @@ static bool fuse(struct ccl_plan *plan, enum ccl_multiplexing form)
     struct ccl_pair pair = {plan, form != CCL_MULTIPLEX_FUSE, .barriers = barriers,
                             .top = plan->subject->span};
 
-    if (!ccl_multiplex_is_wanted(plan, form) || !ccl_pair_read_block(&pair) || !is_limited(&pair))
+    if (!ccl_multiplex_is_wanted(plan, form) || !is_limited(&pair) || !ccl_pair_read_block(&pair))
         return false;
     g_autoptr(ccl_timeline) timeline = ccl_multiplex_timeline(plan, pair.block);
 

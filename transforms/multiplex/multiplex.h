@@ -7,4 +7,8 @@
 bool ccl_multiplex_is_wanted(const struct ccl_plan *plan, enum ccl_multiplexing form);
 /* NULL with a refusal if the lives of its arrays are not known. "block" is as for ccl_timeline_new. */
 struct ccl_timeline *ccl_multiplex_timeline(struct ccl_plan *plan, const int *block);
+
+/* overlay_barriers.c: this comes after all other edits to the kernel's body. */
+void ccl_overlay_insert_barriers(struct ccl_plan *plan, const struct ccl_timeline *timeline,
+                                 const struct ccl_overlay *overlay);
 #endif

@@ -176,57 +176,6 @@ static bool declare_union(struct overlay *overlay, unsigned index)
     return true;
 }
 
-/* The arrays that may lie where one of these does. */
-static ccl_array_set rivals_of(const struct overlay *overlay, ccl_array_set arrays)
-{
-    ccl_array_set rivals = 0;
-
-    for (const struct ccl_union *layout = overlay->layout.unions;
-         layout < overlay->layout.unions + overlay->layout.n_unions; layout++)
-        for (unsigned phase = 0; phase < layout->n_phases; phase++)
-            rivals |= layout->phases[phase] & arrays ? layout->arrays & ~layout->phases[phase] : 0;
-    return rivals;
-}
-
-/* Follow the steps with the arrays that some thread may still be using, and return those at the end.
- * A step whose bit in "needs_barrier" gets set has a barrier put before it. */
-static ccl_array_set find_barriers(const struct overlay *overlay, unsigned first, unsigned end,
-                                   ccl_array_set in_use, bool *needs_barrier)
-{
-    for (unsigned i = first; i < end; i = ccl_timeline_step(overlay->timeline, i)->last + 1) {
-        const struct ccl_step *step = ccl_timeline_step(overlay->timeline, i);
-        ccl_array_set inside = 0;
-
-        for (unsigned inner = i; inner <= step->last; inner++)
-            inside |= ccl_timeline_step(overlay->timeline, inner)->touched;
-        needs_barrier[i] |= (rivals_of(overlay, inside) & in_use) != 0;
-        in_use = (needs_barrier[i] || step->is_barrier ? 0 : in_use) | step->touched;
-        if (step->kind != CCL_STEP_OPEN)
-            continue;
-        ccl_array_set after = find_barriers(overlay, i + 1, step->last, 0, needs_barrier);
-
-        in_use |= step->is_loop ? find_barriers(overlay, i + 1, step->last, after, needs_barrier) : after;
-    }
-    return in_use;
-}
-
-static void insert_barriers(const struct overlay *overlay)
-{
-    unsigned n_steps = overlay->timeline->steps->len;
-    g_autofree bool *needs_barrier = g_new0(bool, n_steps);
-
-    find_barriers(overlay, 0, n_steps, 0, needs_barrier);
-    for (unsigned i = 0; i < n_steps; i++) {
-        struct ccl_span span = ccl_timeline_step(overlay->timeline, i)->stmt->span;
-        struct ccl_code code = ccl_code_new(overlay->plan, span);
-
-        if (!needs_barrier[i])
-            continue;
-        ccl_code_line(&code, "__syncthreads(); // the overlay changes hands");
-        ccl_code_insert_above(&code, span);
-    }
-}
-
 static bool rewrite(struct overlay *overlay)
 {
     ccl_array_set movable = find_movable(overlay);
@@ -237,9 +186,9 @@ static bool rewrite(struct overlay *overlay)
     for (unsigned i = 0; i < overlay->layout.n_unions; i++)
         if (!declare_union(overlay, i))
             return false;
-    insert_barriers(overlay);
     ccl_shared_declarations_redirect(overlay->plan, overlay->timeline, overlay->targets,
                                      (const char *const[CCL_MAX_SHARED_ARRAYS]){NULL});
+    ccl_overlay_insert_barriers(overlay->plan, overlay->timeline, &overlay->layout);
     return true;
 }
 

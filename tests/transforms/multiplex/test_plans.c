@@ -64,12 +64,25 @@ static void corpus_is_rewritten_once(void **state)
     assert_string_equal(planned_rewrite(again), once);
 }
 
+static void our_own_tiles_are_overlaid(void **state G_GNUC_UNUSED)
+{
+    g_autofree char *source = read_text(CCL_SOURCE_DIR "/tests/transforms/multiplex/kernels/staged.cu");
+    g_autoptr(planned) file = planned_new(source);
+
+    planned_set_options(file, "--transform stage-shared");
+    planned_rewrite(file);
+    planned_set_options(file, "--transform multiplex-shared");
+    assert_matches(planned_rewrite(file),
+                   "*union {*float tile[*double *} overlay;*return;*load_rows*changes hands*load_rows*");
+}
+
 int main(void)
 {
     g_autoptr(GPtrArray) corpus = find_files(CCL_SOURCE_DIR "/corpus/multiplexing", ".cu");
     GArray *tests = tests_new();
 
     add_table(tests, forms, check_form);
+    add_function(tests, our_own_tiles_are_overlaid);
     for (unsigned i = 0; i < corpus->len; i++)
         add_test(tests, strrchr(corpus->pdata[i], '/') + 1, corpus_is_rewritten_once, corpus->pdata[i]);
     return run_in_scratch_folders(tests);

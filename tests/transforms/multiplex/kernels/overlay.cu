@@ -88,6 +88,19 @@ static __global__ void namesakes(T *x)
     x[threadIdx.x] = v;
 }
 
+// becomes: if (t >= n)?        return;?    a[t] =*changes hands?    b[N - 1 - t] =
+static __global__ void under_a_guard(float *x, int n)
+{
+    __shared__ float a[N], b[N];
+    const int t = threadIdx.x;
+    if (t < n) {
+        a[t] = x[t];
+        const float v = a[t];
+        b[N - 1 - t] = v;
+        x[t] = 2.0f * b[N - 1 - t];
+    }
+}
+
 // refused: `a` and `b` may be live together
 static __global__ void read_again(float *x)
 {
@@ -190,6 +203,7 @@ static __global__ void warps_apart(float *x)
         b[threadIdx.x] = x[threadIdx.x];
         x[threadIdx.x] = b[threadIdx.x];
     }
+    x[threadIdx.x] += 1.0f;
 }
 
 // refused: stores a pointer in memory
@@ -285,6 +299,7 @@ void run(float *x, float4 *vectors, double *y, int n)
     in_sequence<<<1, N>>>(x);
     round_a_loop<<<1, N>>>(x, n);
     two_beside_one<<<1, N>>>(vectors);
+    under_a_guard<<<1, N>>>(x, n);
     chain<<<1, N>>>(x);
     namesakes<float, N><<<1, N>>>(x);
     namesakes<double, 2 * N><<<1, 2 * N>>>(y);
