@@ -111,12 +111,24 @@ static char *objection_without_times(const struct ccl_fix *fix, const struct ccl
     return NULL;
 }
 
+/* A plan only estimates registers. A user who has pinned the partitions gets them whatever ptxas says. */
+static bool fails_to_cure_spills(const struct ccl_fix_job *job, const struct ccl_fix *fix,
+                                 const struct ccl_candidate *candidate)
+{
+    return candidate->transform->traits & CCL_CURES_SPILLS && !job->permissions.tuning.n_partitions &&
+           fix->new_resources.spilled_bytes >= MAX(fix->old_resources.spilled_bytes, 1);
+}
+
 /* Why a correct rewrite is not worth having, or NULL. */
 static char *objection_to(const struct ccl_fix_job *job, const struct ccl_fix *fix,
                           const struct ccl_candidate *candidate)
 {
     bool is_extra = candidate->transform->overhead == CCL_NEEDS_TIMING;
 
+    if (fails_to_cure_spills(job, fix, candidate))
+        return g_strdup_printf(
+            "it would spill %d bytes, where the original spills %d; `--partitions N` applies it anyway",
+            fix->new_resources.spilled_bytes, fix->old_resources.spilled_bytes);
     if (job->transforms && (is_extra || !fix->speedup))
         return NULL;
     if (fix->speedup)

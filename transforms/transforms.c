@@ -30,8 +30,8 @@ const struct ccl_transform ccl_transforms[] = {
      OCCUPANCY},
     {"hoist-loads", ccl_plan_hoist_loads, CCL_NEEDS_TIMING, CCL_NEEDS_NO_FAULT, SERIALIZED},
     {"hoist-loads", ccl_plan_prefetch_loads, CCL_NEEDS_TIMING, CCL_NEEDS_NO_FAULT, SERIALIZED},
-    {"partition-warps", ccl_plan_partition_warps, CCL_NEEDS_TIMING, CCL_NEEDS_NO_FAULT | CCL_CURES_SPILLS,
-     NULL},
+    {"partition-warps", ccl_plan_partition_warps, CCL_NEEDS_TIMING,
+     CCL_NEEDS_NO_FAULT | CCL_HAS_LIBRARY | CCL_CURES_SPILLS, NULL},
     {NULL, NULL, CCL_ADDS_NOTHING, 0, NULL},
 };
 

@@ -3,11 +3,11 @@
 #include "verifier/verify/timing.h"
 #include <inttypes.h>
 
-enum { FIRST_SIZE = 128, LAST_SIZE = 1 << 23, GROWTH = 4, MAX_GRID_THREADS = 1 << 22 };
+enum { FIRST_SIZE = 128, LAST_SIZE = 1 << 23, GROWTH = 4, ENOUGH_THREADS = 1 << 20, ALL_SIZES = -1 };
 enum {
     GROWN_STEPS = 100000,
     FIXED_STEPS = 500000,
-    NEW_VERSION_FACTOR = 8,
+    NEW_VERSION_FACTOR = 4,
     MAX_PAGES = 16000,
     REPLAYED_STEPS = 1 << 17
 };
@@ -51,33 +51,52 @@ static struct ccl_trial *affordable_trial(struct ccl_pairing *pairing, const str
     return trial;
 }
 
-static bool fills_device(const struct ccl_trial *trial)
+static double count_threads(const struct ccl_trial *trial)
 {
     const struct ccl_manifest *manifest = trial->manifests[CCL_OLD];
 
-    return (double)ccl_xyz_volume(manifest->grid) * (double)ccl_xyz_volume(manifest->block) >=
-           MAX_GRID_THREADS;
+    return (double)ccl_xyz_volume(manifest->grid) * (double)ccl_xyz_volume(manifest->block);
+}
+
+/* Grow the size of one rank, or with ALL_SIZES each, until the device is full. One alone has to widen the
+ * grid. */
+static void grow(struct ccl_trial **best, int rank)
+{
+    while (count_threads(*best) < ENOUGH_THREADS) {
+        struct ccl_recipe recipe = (*best)->recipe;
+
+        for (int i = 0; i < CCL_N_RECIPE_SIZES; i++)
+            recipe.sizes[i] *= rank == i || rank == ALL_SIZES ? GROWTH : 1;
+        struct ccl_trial *trial =
+            recipe.sizes[MAX(rank, 0)] <= LAST_SIZE
+                ? affordable_trial((*best)->pairing, &recipe, rank == ALL_SIZES ? GROWN_STEPS : FIXED_STEPS)
+                : NULL;
+
+        if (!trial || (rank != ALL_SIZES && count_threads(trial) <= count_threads(*best))) {
+            ccl_trial_free(trial);
+            return;
+        }
+        ccl_trial_free(*best);
+        *best = trial;
+    }
 }
 
 static struct ccl_trial *largest_trial(const struct ccl_trial *pattern)
 {
+    struct ccl_pairing *pairing = pattern->pairing;
     struct ccl_recipe recipe = {
         .granule = 32, .style = pattern->recipe.style, .block_choice = pattern->recipe.block_choice};
-    struct ccl_trial *best = NULL;
 
-    for (int64_t size = FIRST_SIZE;
-         ccl_pairing_is_sized(pattern->pairing) && size <= LAST_SIZE && (!best || !fills_device(best));
-         size *= GROWTH) {
-        for (int i = 0; i < CCL_N_RECIPE_SIZES; i++)
-            recipe.sizes[i] = size;
-        struct ccl_trial *trial = affordable_trial(pattern->pairing, &recipe, GROWN_STEPS);
+    for (int i = 0; i < CCL_N_RECIPE_SIZES; i++)
+        recipe.sizes[i] = FIRST_SIZE;
+    struct ccl_trial *best =
+        ccl_pairing_is_sized(pairing) ? affordable_trial(pairing, &recipe, FIXED_STEPS) : NULL;
 
-        if (!trial)
-            break;
-        ccl_trial_free(best);
-        best = trial;
-    }
-    return best ? best : affordable_trial(pattern->pairing, &pattern->recipe, FIXED_STEPS);
+    if (!best)
+        return affordable_trial(pairing, &pattern->recipe, FIXED_STEPS);
+    for (int rank = ALL_SIZES; rank < MIN((int)pairing->n_of_role[CCL_ROLE_SIZE], CCL_N_RECIPE_SIZES); rank++)
+        grow(&best, rank);
+    return best;
 }
 
 static uint64_t cycles_of(const struct ccl_check *check, const struct ccl_trial *trial, int side)
@@ -88,7 +107,7 @@ static uint64_t cycles_of(const struct ccl_check *check, const struct ccl_trial 
     uint64_t n_cycles = 0;
 
     setup.max_steps = REPLAYED_STEPS;
-    run_block(trial, side, (uint64_t)NEW_VERSION_FACTOR * GROWN_STEPS, &setup, &n_cycles);
+    run_block(trial, side, (uint64_t)NEW_VERSION_FACTOR * FIXED_STEPS, &setup, &n_cycles);
     return n_cycles;
 }
 
@@ -107,7 +126,7 @@ void ccl_check_cycles(struct ccl_check *check)
 
     verdict->new_cycles = trial ? cycles_of(check, trial, CCL_NEW) : 0;
     verdict->old_cycles = verdict->new_cycles ? cycles_of(check, trial, CCL_OLD) : 0;
-    if (verdict->old_cycles && is_for_bundle && !check->options->models_cycles)
+    if (trial && verdict->old_cycles && is_for_bundle && !check->options->models_cycles)
         ccl_verdict_note(verdict,
                          "modelled, not measured: %" PRIu64 " cycles before, %" PRIu64 " after, with %s",
                          verdict->old_cycles, verdict->new_cycles, trial->description->str);
