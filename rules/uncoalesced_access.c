@@ -105,7 +105,8 @@ static void check_access(struct ccl_report *report, const struct ccl_traffic *tr
     finding->summary = ccl_phrase_cost(report->arena, traffic);
     finding->cause = ccl_phrase_distance(report->arena, traffic);
     finding->picture = ccl_picture_sectors(report->arena, traffic);
-    finding->help = (traffic->step ? advice_on_step : advice_for)(report->arena, traffic);
+    finding->help = traffic->step ? advice_on_step(report->arena, traffic)
+                                  : advice_for(report->arena, report->kernel, traffic);
 }
 
 const struct ccl_rule ccl_rule_uncoalesced_access = {
