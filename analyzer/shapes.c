@@ -103,11 +103,6 @@ bool ccl_hints_read_kernel(struct ccl_hints *hints, const struct ccl_hints *opti
 {
     take_configured(hints, options, kernel->name);
     take_configured(hints, options, kernel->display_name);
-    return ccl_hints_read_comment(hints, kernel, error);
-}
-
-bool ccl_hints_read_comment(struct ccl_hints *hints, const struct ccl_function *kernel, GError **error)
-{
     unsigned first = ccl_span_position(kernel->span).line;
 
     for (unsigned line = ccl_span_position(kernel->name_span).line;

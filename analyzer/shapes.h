@@ -35,7 +35,6 @@ void ccl_hints_clear(struct ccl_hints *hints);
 /* Take "X[,Y[,Z]]", and "NAME=VALUE". Both fail with a message for the user. */
 bool ccl_hints_set_block(struct ccl_hints *hints, const char *text, GError **error);
 bool ccl_hints_set_value(struct ccl_hints *hints, const char *text, GError **error);
-bool ccl_hints_read_comment(struct ccl_hints *hints, const struct ccl_function *kernel, GError **error);
 /* Take what "options" holds for this kernel by name, and then the comments right above it. */
 bool ccl_hints_read_kernel(struct ccl_hints *hints, const struct ccl_hints *options,
                            const struct ccl_function *kernel, GError **error);

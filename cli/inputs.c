@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 #include <errno.h>
 #include <stdio.h>
+#include "verifier/gpu/bundle.h"
 
 #define STANDARD_INPUT "<stdin>"
 
@@ -44,7 +45,8 @@ static int compare_names(gconstpointer a, gconstpointer b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Hidden folders, links to folders and CMake's own are passed over. Return how many files were found. */
+/* Hidden folders, links to folders, bundles and CMake's own are passed over. Return how many files were
+ * found. */
 static unsigned add_folder(struct ccl_inputs *inputs, const char *folder)
 {
     g_autoptr(GError) error = NULL;
@@ -65,7 +67,9 @@ static unsigned add_folder(struct ccl_inputs *inputs, const char *folder)
         const char *path = paths->pdata[i];
 
         if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
-            n_found += g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? 0 : add_folder(inputs, path);
+            n_found += g_file_test(path, G_FILE_TEST_IS_SYMLINK) || ccl_gpu_is_bundle(path)
+                           ? 0
+                           : add_folder(inputs, path);
         } else if ((g_str_has_suffix(path, ".cu") || g_str_has_suffix(path, ".cuh")) &&
                    g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
             add_file(inputs, path);

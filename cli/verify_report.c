@@ -1,6 +1,6 @@
 #include "cli/verify_report.h"
 
-static json_t *path_of(const struct ccl_file files[2], const char *path)
+static json_t *path_of(const struct ccl_file *files, const char *path)
 {
     g_autofree char *folder = g_get_current_dir(), *here = g_strconcat(folder, "/", NULL);
 
@@ -12,7 +12,7 @@ static json_t *path_of(const struct ccl_file files[2], const char *path)
                                                               : files[1].shown);
 }
 
-static json_t *place_of(const struct ccl_file files[2], struct ccl_emu_location location)
+static json_t *place_of(const struct ccl_file *files, struct ccl_emu_location location)
 {
     return json_pack("{so si si}", "file", path_of(files, location.file), "line", MAX((int)location.line, 1),
                      "column", MAX((int)location.column, 1));
@@ -29,7 +29,7 @@ static json_t *real_of(double number)
     return number > 0 ? json_real(number) : json_null();
 }
 
-static json_t *record_of(const struct ccl_file files[2], const struct ccl_verdict *verdict)
+static json_t *record_of(const struct ccl_file *files, const struct ccl_verdict *verdict)
 {
     json_t *notes = json_array(), *record = json_pack("{so so}", "kernel", ccl_json_text(verdict->kernel),
                                                       "instantiation", ccl_json_text(verdict->instantiation));
@@ -60,7 +60,7 @@ static json_t *record_of(const struct ccl_file files[2], const struct ccl_verdic
     return record;
 }
 
-static json_t *finding_of(const struct ccl_file files[2], const struct ccl_verdict *verdict)
+static json_t *finding_of(const struct ccl_file *files, const struct ccl_verdict *verdict)
 {
     json_t *finding = json_pack("{ss ss so so}", "rule", "runtime-fault", "severity", "error", "kernel",
                                 ccl_json_text(verdict->kernel), "message", ccl_json_text(verdict->reason));
@@ -69,7 +69,7 @@ static json_t *finding_of(const struct ccl_file files[2], const struct ccl_verdi
     return finding;
 }
 
-json_t *ccl_verify_report(const struct ccl_file files[2], const GPtrArray *verdicts)
+json_t *ccl_verify_report(const struct ccl_file *files, const GPtrArray *verdicts)
 {
     json_t *records = json_array(), *findings = json_array();
 

@@ -76,6 +76,17 @@ static void folders_are_searched_and_reported_in_order(void **state G_GNUC_UNUSE
     assert_string_equal(serial->out, parallel->out);
 }
 
+static void a_bundle_in_the_folder_is_passed_over(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", COALESCED_KERNEL);
+    write_text("bundle/format", "ccl-gpu-bundle 1\n");
+    write_text("bundle/cases/0/old/k.cu", STRIDED_KERNEL);
+    g_autoptr(outcome) run = LINT_JSON(".");
+
+    assert_status(run, 0);
+    assert_int_equal(int_at(run->report, "summary/files"), 1);
+}
+
 static void a_shared_header_is_reported_once(void **state G_GNUC_UNUSED)
 {
     write_text("kernel.cuh", STRIDED_KERNEL);
@@ -124,6 +135,7 @@ int main(void)
     add_table(tests, variants, check_variant);
     add_function(tests, standard_input_is_a_file_in_the_working_folder);
     add_function(tests, folders_are_searched_and_reported_in_order);
+    add_function(tests, a_bundle_in_the_folder_is_passed_over);
     add_function(tests, a_shared_header_is_reported_once);
     add_function(tests, a_fragment_that_needs_its_includer_is_no_failure);
     add_function(tests, system_headers_are_not_reported_on);

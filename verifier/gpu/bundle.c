@@ -33,6 +33,13 @@ static bool check_format(const char *folder, GError **error)
     return false;
 }
 
+bool ccl_gpu_is_bundle(const char *folder)
+{
+    g_autoptr(GError) error = NULL;
+
+    return check_format(folder, &error) || g_error_matches(error, CCL_GPU_ERROR, CCL_GPU_ERROR_VERSION);
+}
+
 char **ccl_gpu_bundle_list(const char *folder, GError **error)
 {
     if (!check_format(folder, error))

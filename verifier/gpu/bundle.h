@@ -43,6 +43,9 @@ char *ccl_gpu_case_id(const struct ccl_gpu_case *gpu_case);
  * and a failure leaves at most an empty folder. Any number of processes may add to one bundle at once. */
 bool ccl_gpu_bundle_add(const char *folder, const struct ccl_gpu_case *gpu_case, GError **error);
 
+/* Of any version. The sources in one are copies, which are no part of the user's program. */
+bool ccl_gpu_is_bundle(const char *folder);
+
 /* Return the sorted ids of the bundle's cases, for g_strfreev, or NULL if "folder" is not a bundle. */
 char **ccl_gpu_bundle_list(const char *folder, GError **error);
 #endif
