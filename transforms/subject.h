@@ -82,4 +82,7 @@ bool ccl_view_is_complete(const struct ccl_subject *subject, const GPtrArray *la
 /* A launch's block as the expressions that it is written with, if they are literals, macros and constants.
  * An axis that is left out is NULL. */
 bool ccl_view_block(const struct ccl_launch *launch, const struct ccl_expr *extents[3]);
+/* The same, but variables that never change count too. Their declarations are added to "unmarked". */
+bool ccl_view_fixed_block(const struct ccl_launch *launch, const struct ccl_expr *extents[3],
+                          GPtrArray *unmarked);
 #endif

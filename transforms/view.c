@@ -143,8 +143,31 @@ bool ccl_view_is_complete(const struct ccl_subject *subject, const GPtrArray *la
     return launches->len && is_only_declared_and_launched(subject, launches) && !is_named_elsewhere(subject);
 }
 
-/* Whether it could stand in a static_assert. */
-static bool is_constant(const struct ccl_function *host, const struct ccl_expr *expr)
+/* Add the statement that declares the variable, if a `const` before it would change nothing. */
+static bool could_be_const(const struct ccl_function *host, const struct ccl_stmt *declaration,
+                           GPtrArray *unmarked)
+{
+    g_autoptr(GPtrArray) parts = ccl_stmt_parts(host->body);
+    const struct ccl_stmt *whole = NULL;
+
+    for (unsigned i = 0; i < parts->len; i++)
+        for (unsigned c = 0; c < ((const struct ccl_stmt *)parts->pdata[i])->n_children; c++)
+            whole = ((const struct ccl_stmt *)parts->pdata[i])->children[c] == declaration ? parts->pdata[i]
+                                                                                           : whole;
+    for (unsigned i = 0; whole && i < whole->n_children; i++)
+        if (!whole->children[i]->variable || whole->children[i]->variable->type->kind != CCL_TYPE_INT ||
+            !ccl_fixed_declaration(host->body, whole->children[i]->variable))
+            return false;
+    if (!whole || whole->span.is_macro_use || ccl_stmt_is_braces(whole))
+        return false;
+    if (!ccl_span_find(whole->span, "const").source && !ccl_span_find(whole->span, "constexpr").source)
+        g_ptr_array_add(unmarked, (gpointer)whole);
+    return true;
+}
+
+/* Whether it could stand in a static_assert, once the declarations in "unmarked", if given, are made const.
+ */
+static bool is_constant(const struct ccl_function *host, const struct ccl_expr *expr, GPtrArray *unmarked)
 {
     const struct ccl_variable *variable = expr->kind == CCL_EXPR_LOAD ? ccl_expr_variable(expr) : NULL;
     const struct ccl_stmt *declaration = variable ? ccl_fixed_declaration(host->body, variable) : NULL;
@@ -153,14 +176,21 @@ static bool is_constant(const struct ccl_function *host, const struct ccl_expr *
     if (declaration)
         return variable->type->kind == CCL_TYPE_INT && !ccl_span_contains(declaration->span, expr->span) &&
                (ccl_span_find(variable->span, "const").source ||
-                ccl_span_find(variable->span, "constexpr").source) &&
-               is_constant(host, declaration->expr);
+                ccl_span_find(variable->span, "constexpr").source ||
+                (unmarked && could_be_const(host, declaration, unmarked))) &&
+               is_constant(host, declaration->expr, unmarked);
     for (unsigned i = 0; holds && i < expr->n_operands; i++)
-        holds = is_constant(host, expr->operands[i]);
+        holds = is_constant(host, expr->operands[i], unmarked);
     return holds;
 }
 
 bool ccl_view_block(const struct ccl_launch *launch, const struct ccl_expr *extents[3])
+{
+    return ccl_view_fixed_block(launch, extents, NULL);
+}
+
+bool ccl_view_fixed_block(const struct ccl_launch *launch, const struct ccl_expr *extents[3],
+                          GPtrArray *unmarked)
 {
     const struct ccl_expr *block = ccl_expr_strip(launch->expr->operands[CCL_LAUNCH_BLOCK]);
     const struct ccl_variable *variable = ccl_expr_variable(block);
@@ -178,7 +208,7 @@ bool ccl_view_block(const struct ccl_launch *launch, const struct ccl_expr *exte
 
         if (!extent)
             return false;
-        has_variable_part |= !is_constant(launch->root, extent);
+        has_variable_part |= !is_constant(launch->root, extent, unmarked);
         extents[axis] = extent->span.source && !ccl_span_is(extent->span, "1") ? extent : NULL;
     }
     return !has_variable_part;

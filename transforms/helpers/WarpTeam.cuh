@@ -1,9 +1,9 @@
-// Runs a kernel that was written for blocks of SIZE_X x SIZE_Y x SIZE_Z threads. Each 32 of those threads become a block of
+// Runs a kernel that was written for blocks of SIZE_X x SIZE_Y x SIZE_Z threads. Each LANES of those threads become a block of
 // ROLES warps: the lane says which thread's work is being done, and the warp says which part of it.
-template <int ROLES, int SIZE_X, int SIZE_Y = 1, int SIZE_Z = 1>
+template <int ROLES, int LANES, int SIZE_X, int SIZE_Y = 1, int SIZE_Z = 1>
 struct WarpTeam {
     static constexpr int THREADS = 32 * ROLES;
-    static constexpr unsigned POINTS = SIZE_X * SIZE_Y * SIZE_Z, TEAMS = (POINTS + 31) / 32; // of one original block
+    static constexpr unsigned POINTS = SIZE_X * SIZE_Y * SIZE_Z, TEAMS = (POINTS + LANES - 1) / LANES; // of one original block
 
     // The launch that stands for one of "blocks" blocks of that size.
     template <int AS_X, int AS_Y = 1, int AS_Z = 1>
@@ -16,8 +16,8 @@ struct WarpTeam {
 
     static __device__ int role() { return threadIdx.y; }
     static __device__ int lane() { return threadIdx.x; }
-    static __device__ unsigned rank() { return blockIdx.x % TEAMS * 32 + threadIdx.x; }
-    static __device__ bool is_spare() { return POINTS % 32 != 0 && rank() >= POINTS; }
+    static __device__ unsigned rank() { return blockIdx.x % TEAMS * LANES + threadIdx.x; }
+    static __device__ bool is_spare() { return (LANES < 32 && lane() >= LANES) || (POINTS % LANES != 0 && rank() >= POINTS); }
     static __device__ uint3 block_index() { return make_uint3(blockIdx.x / TEAMS, blockIdx.y, blockIdx.z); }
     static __device__ dim3 block_size() { return dim3(SIZE_X, SIZE_Y, SIZE_Z); }
     static __device__ dim3 grid_size() { return dim3(gridDim.x / TEAMS, gridDim.y, gridDim.z); }
@@ -36,22 +36,16 @@ struct WarpTeam {
     // Makes the barriers order the accesses through a __restrict__ pointer too.
     static __device__ __forceinline__ void share(const void *pointer) { asm volatile("" ::"l"(pointer)); }
 
-    // The step of a loop that the warps share. It keeps the compiler from holding shared arrays in registers across iterations.
-    static __device__ __forceinline__ int stride()
-    {
-        asm volatile("" ::: "memory");
-        return ROLES;
-    }
+    // Keeps the compiler from holding shared values in registers past this point; and past the step of a shared loop.
+    static __device__ __forceinline__ void forget() { asm volatile("" ::: "memory"); }
+    static __device__ __forceinline__ int stride() { return forget(), ROLES; }
 
     // One variable for each lane, which all the warps see. An odd pitch keeps the lanes on different banks.
     template <typename Type>
     struct PerLane {
-        union {
-            Type value;
-            char pitch[(sizeof(Type) / alignof(Type) | 1) * alignof(Type)];
-        } lanes[32];
+        alignas(Type) char bytes[LANES][(sizeof(Type) / alignof(Type) | 1) * alignof(Type)];
 
-        __device__ Type &mine() { return lanes[threadIdx.x].value; }
+        __device__ Type &mine() { return *reinterpret_cast<Type *>(bytes[threadIdx.x]); }
         __device__ void set(const Type &from) { copy(mine(), from); }
     };
 

@@ -83,9 +83,10 @@ static bool spell_extents(struct ccl_roles *roles)
     struct ccl_plan *plan = roles->plan;
     const GPtrArray *launches = plan->subject->visible_launches;
     const struct ccl_expr *extents[3];
+    g_autoptr(GPtrArray) unmarked = roles->may_add_const ? g_ptr_array_new() : NULL;
 
     for (unsigned i = launches->len; i-- > 0;)
-        if (!ccl_view_block(launches->pdata[i], extents))
+        if (!ccl_view_fixed_block(launches->pdata[i], extents, unmarked))
             return ccl_plan_refuse(
                 plan,
                 "barriers need the size of the block when they are compiled; write that of "

@@ -10,6 +10,7 @@ struct ccl_roles {
     const char *extents[3]; /* as the kernel spells them; NULL for 1 */
     unsigned axis;          /* that grows */
     int n_compute, n_loaders, n_buffers, n_sets;
+    bool may_add_const;    /* to the variables that launches give the block in */
     bool has_spares;       /* threads that only fill up a warp, or a row of the block */
     const char *type;      /* the kernel's name for its WarpRoles */
     struct ccl_span first; /* the kernel, or a function above it that launches it; the constants go above */

@@ -1,5 +1,4 @@
 /* The body, stage by stage, with a meeting of the team wherever one stage may depend on the last. */
-#include "analyzer/symbolic/instance.h"
 #include "transforms/partition/writer.h"
 
 static bool is_shared(const struct ccl_work *work, const struct ccl_step *step)
@@ -13,7 +12,7 @@ static bool is_shared(const struct ccl_work *work, const struct ccl_step *step)
 /* As the helper pads it. */
 static int64_t storage_bytes(const struct ccl_type *type)
 {
-    return (type->size_bytes / type->align_bytes | 1) * type->align_bytes * CCL_WARP_SIZE;
+    return (type->size_bytes / type->align_bytes | 1) * type->align_bytes;
 }
 
 /* An initializer stays behind as a task, and keeps the comments. */
@@ -133,7 +132,8 @@ bool ccl_writer_body(struct ccl_writer *writer)
     struct ccl_work *work = writer->work;
 
     CCL_FOR_EACH (const struct ccl_step, step, work->steps)
-        writer->shared_bytes += is_shared(work, step) ? storage_bytes(ccl_step_variable(step)->type) : 0;
+        writer->shared_bytes +=
+            is_shared(work, step) ? storage_bytes(ccl_step_variable(step)->type) * work->n_lanes : 0;
     for (unsigned next = 0; next < work->steps->len; next++) {
         if (!write_run(writer, &next))
             return false;

@@ -101,6 +101,23 @@ static unsigned end_of_declarator(struct ccl_span rest, unsigned at_least)
     return rest.end;
 }
 
+/* The model shows the constructor of "float3 v;" although it does nothing. */
+static const struct ccl_stmt *
+without_idle_constructor(struct ccl_plan *plan, const struct ccl_stmt *declaration, struct ccl_span span)
+{
+    const struct ccl_expr *value = declaration->expr ? ccl_expr_strip(declaration->expr) : NULL;
+    g_autoptr(GPtrArray) work =
+        ccl_stmt_exprs(value && value->kind == CCL_EXPR_CONSTRUCT ? value->function->body : NULL);
+    struct ccl_stmt bare = *declaration;
+
+    if (!value || value->n_operands || work->len ||
+        (value->kind != CCL_EXPR_CONSTRUCT && value->kind != CCL_EXPR_INTRINSIC) ||
+        ccl_span_find(span, "=").source || ccl_span_find(span, "{").source)
+        return declaration;
+    bare.expr = NULL;
+    return ccl_arena_copy(plan->arena, &bare, sizeof bare);
+}
+
 void ccl_steps_of_declaration(struct ccl_work *work, const struct ccl_stmt *stmt, GPtrArray *steps)
 {
     struct ccl_plan *plan = work->plan;
@@ -119,17 +136,16 @@ void ccl_steps_of_declaration(struct ccl_work *work, const struct ccl_stmt *stmt
 
         span.end = end_of_declarator(span, stmt->children[i]->span.end);
         bool is_last = i + 1 == stmt->n_children;
-        struct ccl_step *step =
-            add_step(work, stmt->children[i],
-                     ccl_span_between(whole.source, i ? begin : whole.begin, is_last ? whole.end : span.end),
-                     stmt->n_children == 1
-                         ? ccl_plan_text(plan, whole)
-                         : ccl_plan_printf(plan, "%s %s%s", specifiers,
-                                           trimmed(plan, whole, begin, is_last ? whole.end : span.end),
-                                           is_last ? "" : ";"),
-                     steps);
+        const struct ccl_stmt *part = without_idle_constructor(plan, stmt->children[i], span);
+        struct ccl_span own =
+            ccl_span_between(whole.source, i ? begin : whole.begin, is_last ? whole.end : span.end);
+        const char *text = stmt->n_children == 1
+                               ? ccl_plan_text(plan, whole)
+                               : ccl_plan_printf(plan, "%s %s%s", specifiers,
+                                                 trimmed(plan, whole, begin, own.end), is_last ? "" : ";");
+        struct ccl_step *step = add_step(work, part, own, text, steps);
 
-        step->declarator = read_declarator(plan, stmt->children[i], specifiers, span);
+        step->declarator = read_declarator(plan, part, specifiers, span);
         step->joined_text = i ? NULL : ccl_text_unindent(plan, ccl_plan_text(plan, whole), whole);
         step->n_joined = i ? 0 : stmt->n_children;
         begin = MIN(span.end + 1, whole.end);

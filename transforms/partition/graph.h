@@ -35,7 +35,7 @@ struct ccl_clocks {
 
 struct ccl_graph {
     GArray *tasks, *edges;
-    int n_roles, n_phases;
+    int n_roles, n_input_words, n_phases;
     GArray *order; /* the tasks' numbers, by phase and in the order in which a role runs its own */
     GArray *meetings, *clocks; /* after each phase; and during it */
 };

@@ -1,5 +1,4 @@
 /* The text of a dealt loop, and of the part of it that stays in order. */
-#include "analyzer/symbolic/instance.h"
 #include "transforms/partition/writer.h"
 
 /* Where the dealt statements end. */
@@ -44,10 +43,10 @@ static void declare_arrays(struct ccl_writer *writer, const struct ccl_dealing *
 
     ccl_loop_sides(plan, &dealing->loop, sides);
     CCL_FOR_EACH (const struct ccl_step, declaration, dealing->handed_on) {
-        ccl_writer_print(writer, "__shared__ %s %s[%s][32];", declaration->declarator.type,
-                         array_of(plan, dealing, declaration), sides[1]);
+        ccl_writer_print(writer, "__shared__ %s %s[%s][%d];", declaration->declarator.type,
+                         array_of(plan, dealing, declaration), sides[1], writer->work->n_lanes);
         writer->shared_bytes +=
-            ccl_step_variable(declaration)->type->size_bytes * dealing->n_trips * CCL_WARP_SIZE;
+            ccl_step_variable(declaration)->type->size_bytes * dealing->n_trips * writer->work->n_lanes;
     }
 }
 

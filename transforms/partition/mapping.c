@@ -19,6 +19,7 @@ struct node {
     GPtrArray *edges; /* that end here */
     int consumer, depth;
     bool is_update, is_carried;
+    int64_t tree_cost; /* with all that only it consumes; then, of an update, that of the last in its chain */
     int leader;
     int n_readers;                 /* groups that have yet to read its results */
     int fetched_in[CCL_MAX_ROLES]; /* one more than the last phase in which that role did */
@@ -31,7 +32,8 @@ struct mapper {
     struct ccl_graph *graph;
     struct ccl_budget budget;
     struct node *nodes;
-    int n_nodes, phase, max_group_cost;
+    int n_nodes, phase;
+    int64_t max_group_cost, max_sum_cost;
     int n_live_words, n_freed_words; /* the freed ones count until the phase ends */
     int n_own_words[CCL_MAX_ROLES];
     int load[CCL_MAX_ROLES], n_input_words[CCL_MAX_ROLES]; /* in this phase */
@@ -74,7 +76,7 @@ static void read_edges(struct mapper *mapper)
                 MAX(node->depth, mapper->nodes[((struct ccl_edge *)node->edges->pdata[i])->from].depth + 1);
 }
 
-/* The terms of a sum stay out of its group, where they would have to wait for each other. */
+/* The terms of a long sum stay out of its group, where they would have to wait for each other. */
 static bool joins_consumer(const struct mapper *mapper, int number)
 {
     const struct node *node = &mapper->nodes[number];
@@ -86,19 +88,31 @@ static bool joins_consumer(const struct mapper *mapper, int number)
     if (group->cost + node->task->cost > mapper->max_group_cost ||
         (node->edges->len > 1 && 2 * group->n_edges > mapper->budget.n_input_words))
         return false;
-    if (node->is_carried)
+    if (node->is_carried || (consumer->is_update && consumer->tree_cost <= mapper->max_sum_cost))
         return node->consumer - number <= NEAR;
     return (!node->edges->len && node->task->cost <= CHEAP) ||
            (!consumer->is_update && consumer->depth - node->depth <= MAX_GROUP_WAIT);
 }
 
-static void form_groups(struct mapper *mapper)
+static void weigh(struct mapper *mapper)
 {
     int64_t total_cost = 0;
 
-    for (int number = 0; number < mapper->n_nodes; number++)
-        total_cost += mapper->nodes[number].task->cost;
-    mapper->max_group_cost = (int)MIN(total_cost / mapper->budget.n_roles / 2, MAX_GROUP_COST);
+    for (struct node *node = mapper->nodes; node < mapper->nodes + mapper->n_nodes; node++) {
+        total_cost += node->task->cost;
+        node->tree_cost += node->task->cost;
+        if (node->consumer >= 0)
+            mapper->nodes[node->consumer].tree_cost += node->tree_cost;
+    }
+    for (int number = mapper->n_nodes; number-- > 0;)
+        if (mapper->nodes[number].is_carried && mapper->nodes[number].consumer >= 0)
+            mapper->nodes[number].tree_cost = mapper->nodes[mapper->nodes[number].consumer].tree_cost;
+    mapper->max_sum_cost = total_cost / mapper->budget.n_roles / 2;
+    mapper->max_group_cost = MIN(mapper->max_sum_cost, MAX_GROUP_COST);
+}
+
+static void form_groups(struct mapper *mapper)
+{
     for (int number = mapper->n_nodes; number-- > 0;) {
         struct node *node = &mapper->nodes[number];
 
@@ -300,11 +314,13 @@ int64_t ccl_graph_map(struct ccl_graph *graph, struct ccl_budget budget)
         nodes[i].task->role = nodes[i].task->phase = NONE;
     }
     read_edges(&mapper);
+    weigh(&mapper);
     form_groups(&mapper);
     find_inputs(&mapper);
     for (g_array_set_size(graph->order, 0); graph->order->len < graph->tasks->len; mapper.phase++)
         span += fill_phase(&mapper);
     graph->n_roles = budget.n_roles;
+    graph->n_input_words = budget.n_input_words;
     graph->n_phases = mapper.phase;
     for (int i = 0; i < mapper.n_nodes; i++) {
         g_ptr_array_unref(nodes[i].edges);

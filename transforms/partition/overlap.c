@@ -126,18 +126,43 @@ static bool read_walk(struct ccl_plan *plan, struct ccl_bytes reach, const struc
     return true;
 }
 
-/* Whether a guard such as "i < n" or the value's own range keeps it from zero. */
-static bool is_nonzero(struct ccl_pool *pool, ccl_value value, const struct ccl_path *path)
+/* Whether a guard such as "i < n" keeps it from zero. */
+static bool is_guarded(struct ccl_pool *pool, ccl_value value, const struct ccl_path *path)
 {
-    if (value->range.low > 0 || value->range.high < 0)
-        return true;
-    if (value->op == CCL_VALUE_PRODUCT)
-        return is_nonzero(pool, value->operands[0], path) && is_nonzero(pool, value->operands[1], path);
     for (; path; path = path->outer)
         if (path->condition && path->condition->op == CCL_VALUE_IS_NEGATIVE &&
             ccl_value_add(pool, unwrapped(pool, path->condition->operands[0]), value)->range.low >= 0)
             return true;
     return false;
+}
+
+/* Whether the launch passes a positive argument, or one that is no less than a guarded one. */
+static bool passes_nonzero(const struct ccl_plan *plan, const struct ccl_launch *launch, unsigned leaf,
+                           const struct ccl_path *path)
+{
+    ccl_value argument = leaf < launch->n_arguments ? launch->arguments[leaf] : NULL;
+
+    for (unsigned i = 0; argument && i < launch->n_arguments; i++)
+        if (launch->arguments[i] && is_guarded(plan->pool, plan->behaviour->parameters->pdata[i], path) &&
+            ccl_value_sub(plan->pool, argument, launch->arguments[i])->range.low >= 0)
+            return true;
+    return argument && argument->range.low > 0;
+}
+
+static bool is_nonzero(const struct ccl_plan *plan, ccl_value value, const struct ccl_path *path)
+{
+    unsigned leaf;
+
+    if (value->range.low > 0 || value->range.high < 0 || is_guarded(plan->pool, value, path))
+        return true;
+    if (value->op == CCL_VALUE_PRODUCT)
+        return is_nonzero(plan, value->operands[0], path) && is_nonzero(plan, value->operands[1], path);
+    if (!g_ptr_array_find(plan->behaviour->parameters, value, &leaf) || !plan->subject->launches)
+        return false;
+    CCL_FOR_EACH (const struct ccl_launch, launch, plan->subject->launches)
+        if (launch->kernel == plan->behaviour->kernel && !passes_nonzero(plan, launch, leaf, path))
+            return false;
+    return true;
 }
 
 static int64_t content_of(ccl_value value)
@@ -253,16 +278,28 @@ static bool assume(struct ccl_work *work, GPtrArray *constants)
     return true;
 }
 
-/* One element for each iteration, whatever their number. */
-static bool step_together(struct ccl_pool *pool, const struct walk walks[2], struct ccl_bytes a,
+/* The same walk, in which each loop steps over all that the loops inside it reach, whatever their counts. */
+static bool step_together(const struct ccl_plan *plan, const struct walk walks[2], struct ccl_bytes a,
                           int64_t n_bytes, ccl_value counter)
 {
-    ccl_value stride = walks[0].loops[0].stride;
+    int n_loops = walks[0].n_loops;
+    bool holds = n_loops && walks[1].n_loops == n_loops && walks[0].base == walks[1].base &&
+                 walks[0].loops[n_loops - 1].counter == counter &&
+                 walks[1].loops[n_loops - 1].counter == counter;
 
-    return walks[0].n_loops == 1 && walks[1].n_loops == 1 && walks[0].loops[0].counter == counter &&
-           walks[1].loops[0].counter == counter && walks[0].base == walks[1].base &&
-           stride == walks[1].loops[0].stride && ABS(content_of(stride)) >= n_bytes &&
-           is_nonzero(pool, primitive_part(pool, stride), a.path);
+    for (int i = 0; holds && i < 2 * n_loops; i++) {
+        const struct walk *walk = &walks[i % 2];
+        int level = i / 2;
+
+        holds =
+            level ? walk->loops[level - 1].room &&
+                        walk->loops[level].stride == ccl_value_mul(plan->pool, walk->loops[level - 1].stride,
+                                                                   walk->loops[level - 1].room)
+                  : walk->loops[0].stride == walks[0].loops[0].stride;
+        holds &= walk->loops[level].stride == walks[0].loops[level].stride;
+    }
+    return holds && ABS(content_of(walks[0].loops[0].stride)) >= n_bytes &&
+           is_nonzero(plan, primitive_part(plan->pool, walks[0].loops[0].stride), a.path);
 }
 
 static bool are_apart(struct ccl_work *work, struct ccl_bytes a, struct ccl_bytes b,
@@ -277,9 +314,9 @@ static bool are_apart(struct ccl_work *work, struct ccl_bytes a, struct ccl_byte
         !read_walk(work->plan, a, within, counter, &walks[0]) ||
         !read_walk(work->plan, b, within, counter, &walks[1]))
         return false;
-    return step_together(work->plan->pool, walks, a, n_bytes, counter) ||
+    return step_together(work->plan, walks, a, n_bytes, counter) ||
            (lists_apart(&proof, walks, n_bytes, counter) &&
-            (!proof.unit || is_nonzero(work->plan->pool, proof.unit, a.path)) && assume(work, constants));
+            (!proof.unit || is_nonzero(work->plan, proof.unit, a.path)) && assume(work, constants));
 }
 
 bool ccl_touches_conflict(struct ccl_work *work, const struct ccl_touch *a, const struct ccl_touch *b,

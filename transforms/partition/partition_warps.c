@@ -72,10 +72,11 @@ static bool explain_imbalance(const struct ccl_work *work, int64_t total_cost)
         return ccl_plan_refuse(
             work->plan, "too few of its statements are independent to keep several warps busy; if its arrays "
                         "do not overlap, declare them `__restrict__`");
-    return ccl_plan_refuse(work->plan,
-                           "one warp would have to run all of line %u, which is much of the work%s%s",
-                           ccl_step_line(heaviest), heaviest->obstacle ? ": " : "",
-                           heaviest->obstacle ? heaviest->obstacle : "");
+    return ccl_plan_refuse(
+        work->plan, "one warp would have to run all of line %u, which is much of the work: %s",
+        ccl_step_line(heaviest),
+        heaviest->obstacle ? heaviest->obstacle
+                           : "only the kernel's own statements are shared out, each as a whole");
 }
 
 static bool pays(const struct ccl_writer *writer)
@@ -84,11 +85,13 @@ static bool pays(const struct ccl_writer *writer)
 
     if (5 * writer->span >= 4 * writer->cost)
         return explain_imbalance(writer->work, writer->cost);
-    return writer->shared_bytes <= ccl_plan_spare_shared_bytes(plan) ||
+    writer->work->lacks_memory = writer->shared_bytes > ccl_plan_spare_shared_bytes(plan);
+    return !writer->work->lacks_memory ||
            ccl_plan_refuse(plan,
-                           "the values that 32 points share between warps would take %d bytes of shared "
+                           "the values that %d points share between warps would take %d bytes of shared "
                            "memory, past the %d of a block",
-                           (int)MIN(writer->shared_bytes, G_MAXINT), (int)ccl_plan_spare_shared_bytes(plan));
+                           writer->work->n_lanes, (int)MIN(writer->shared_bytes, G_MAXINT),
+                           (int)ccl_plan_spare_shared_bytes(plan));
 }
 
 /* Whether the order of two accesses through it matters. */
@@ -180,7 +183,7 @@ static bool write_kernel(struct ccl_work *work)
             braces.end - 1),
         ccl_plan_printf(plan, "\n%s\n%s%s", prologue->str, body->str,
                         ccl_plan_text(plan, ccl_span_indentation(plan->subject->span))));
-    return ccl_plan_launch_teams(plan, work->n_roles, alias);
+    return ccl_work_launch_teams(work, alias);
 }
 
 /* A live value takes a register in one role, or in two while it passes. */
@@ -206,23 +209,26 @@ static bool partition(struct ccl_work *work)
     if (!is_large(work, knows_limit) || !ccl_work_check_locals(work))
         return false;
     work->n_roles = choose_roles(work);
+    ccl_work_join_products(work);
     ccl_work_deal_loops(work);
     ccl_work_find_locals(work);
     return ccl_work_form_stages(work) && write_kernel(work);
 }
 
-static bool attempt(struct ccl_plan *plan, bool enters_loops)
+static bool attempt(struct ccl_plan *plan, bool enters_loops, int n_lanes)
 {
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func((GDestroyNotify)ccl_graph_free);
-    struct ccl_work work = {plan, .enters_loops = enters_loops, .lists = lists, .graphs = graphs};
+    struct ccl_work work = {plan, .n_lanes = n_lanes, .enters_loops = enters_loops, .lists = lists,
+                            .graphs = graphs};
 
     work.steps = ccl_work_list(&work);
     work.assumed = ccl_work_list(&work);
     plan->edits = ccl_edits_new(plan->arena);
     plan->refusal = plan->copy_name = NULL;
     g_hash_table_remove_all(plan->names);
-    return partition(&work);
+    return partition(&work) ||
+           (work.lacks_memory && n_lanes == CCL_WARP_SIZE && attempt(plan, enters_loops, n_lanes / 2));
 }
 
 /* If the main loop cannot be dealt, its body may still be large enough to share. */
@@ -230,10 +236,10 @@ bool ccl_plan_partition_warps(struct ccl_plan *plan)
 {
     if (ccl_span_find(plan->body->span, ccl_plan_word(plan, "is_spare")).source || !has_lone_threads(plan))
         return false;
-    if (attempt(plan, false))
+    if (attempt(plan, false, CCL_WARP_SIZE))
         return true;
     const char *first_refusal = plan->refusal;
-    bool is_made = attempt(plan, true);
+    bool is_made = attempt(plan, true, CCL_WARP_SIZE);
 
     plan->refusal = is_made ? NULL : first_refusal;
     return is_made;

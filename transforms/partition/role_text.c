@@ -7,6 +7,7 @@ struct role {
     struct ccl_plan *plan;
     GPtrArray *mailboxes;
     int number, phase;
+    int n_read_words;              /* from shared memory, since the last barrier */
     const struct ccl_stmt *braces; /* that are open */
     GPtrArray *mortals;            /* the cells that are declared in them */
     struct ccl_writer top;         /* declarations that have to outlive braces */
@@ -96,6 +97,8 @@ static void fetch(struct role *role, struct ccl_version *version)
 
     if (cell->held == version && cell->fetched_in < 0)
         return;
+    role->n_read_words +=
+        cell->held != version || cell->fetched_in != role->phase ? ccl_type_words(cell->type) : 0;
     if (!version->is_sent)
         g_ptr_array_add(mailbox_for(role, cell)->parcels, &version->parcel);
     version->is_sent = true;
@@ -180,6 +183,7 @@ static void write_node(struct role *role, const struct ccl_node *node)
     CCL_FOR_EACH (struct ccl_version, input, node->inputs)
         if (!input->node->is_repeated)
             fetch(role, input);
+    role->n_read_words += node->n_loaded_words / 2;
     ccl_writer_step(role->writer, node->step, text_of(role, node));
     CCL_FOR_EACH (const struct ccl_version, output, node->outputs) {
         output->cell->held = output;
@@ -194,10 +198,15 @@ static void write_meeting(struct role *role, const struct ccl_graph *graph)
     struct ccl_meeting meeting = g_array_index(graph->meetings, struct ccl_meeting, role->phase);
     unsigned all = meeting.arriving | meeting.waiting;
 
-    if (!(all >> role->number & 1))
+    bool attends = all >> role->number & 1;
+
+    if (!attends && (role->n_read_words <= graph->n_input_words || role->phase + 1 == graph->n_phases))
         return;
+    role->n_read_words = 0;
     enter_braces(role, NULL);
-    if (meeting.id)
+    if (!attends)
+        ccl_writer_print(role->writer, "%s;", ccl_writer_call(role->writer, "forget()"));
+    else if (meeting.id)
         ccl_writer_print(
             role->writer, "%s<%d, %d>();",
             ccl_writer_call(role->writer, meeting.waiting >> role->number & 1 ? "wait" : "arrive"),

@@ -47,18 +47,58 @@ bool ccl_step_reads_shared_state(const struct ccl_work *work, const struct ccl_s
     return reads_what_is_stored(work, step);
 }
 
-/* It has to be the first use and the only change of what it writes, as it moves above the tasks of its stage.
- */
+/* Whether all that it touches, apart from "own", is the same in every role. */
+static bool is_repeatable(const struct ccl_work *work, const struct ccl_step *step,
+                          const struct ccl_local *own)
+{
+    CCL_FOR_EACH (const struct ccl_touch, touch, step->effects.touches) {
+        const struct ccl_local *local = ccl_work_local(work, touch);
+        bool is_sole_writer =
+            local->n_writers == 1 && local->users->pdata[0] == step && local->last_writer == step;
+
+        if (local->home == CCL_HOME_ROLE && local != own && (own || !is_sole_writer))
+            return false;
+    }
+    return !step->braces && !step->effects.stores && !reads_what_is_stored(work, step);
+}
+
+/* An index or a pointer that takes a few steps to get its value, of which this is the first. */
+static bool starts_index(const struct ccl_work *work, const struct ccl_step *step,
+                         const struct ccl_local *local)
+{
+    enum ccl_type_kind kind = local->variable->type->kind;
+
+    if ((kind != CCL_TYPE_INT && kind != CCL_TYPE_POINTER) || local->users->pdata[0] != step)
+        return false;
+    CCL_FOR_EACH (const struct ccl_step, user, local->users) {
+        if (user->kind != CCL_STEP_TASK || user->dealing || !is_repeatable(work, user, local))
+            return false;
+        if (user == local->last_writer)
+            return true;
+    }
+    return false;
+}
+
+/* A common step moves above the tasks of its stage, so none of them may come before a change of its
+ * variables. */
 static bool can_be_common(const struct ccl_work *work, const struct ccl_step *step)
+{
+    CCL_FOR_EACH (const struct ccl_touch, touch, step->effects.touches)
+        if (touch->writes && starts_index(work, step, ccl_work_local(work, touch)))
+            return true;
+    return is_repeatable(work, step, NULL);
+}
+
+static bool precedes_common_change(const struct ccl_work *work, const struct ccl_step *step)
 {
     CCL_FOR_EACH (const struct ccl_touch, touch, step->effects.touches) {
         const struct ccl_local *local = ccl_work_local(work, touch);
 
-        if (local->home != CCL_HOME_COMMON && local->home != CCL_HOME_SCRATCH &&
-            (local->n_writers != 1 || local->users->pdata[0] != step || local->last_writer != step))
-            return false;
+        if (local->home == CCL_HOME_COMMON && local->n_writers > 1 &&
+            local->last_writer->kind == CCL_STEP_TASK)
+            return true;
     }
-    return !step->braces && !step->effects.stores && !reads_what_is_stored(work, step);
+    return false;
 }
 
 /* The registers that every role would give to its results. Indices and constants come free. */
@@ -145,10 +185,13 @@ static bool choose_common_steps(struct ccl_work *work)
     CCL_FOR_EACH (struct ccl_step, step, work->steps) {
         if ((step->kind == CCL_STEP_EXIT || step->kind == CCL_STEP_OPEN) && !check_guard(work, step))
             return false;
-        if (step->kind != CCL_STEP_TASK || step->dealing || step->effects.cost > MAX_COMMON_COST ||
-            (common_words(step) > (g_hash_table_contains(wide, step) ? MAX(n_spare_words, 0) : 0) &&
-             !is_needed_by_all(work, step)) ||
-            !can_be_common(work, step))
+        bool is_wanted =
+            step->effects.cost <= MAX_COMMON_COST &&
+            (common_words(step) <= (g_hash_table_contains(wide, step) ? MAX(n_spare_words, 0) : 0) ||
+             is_needed_by_all(work, step));
+
+        if (step->kind != CCL_STEP_TASK || step->dealing ||
+            !(precedes_common_change(work, step) || (is_wanted && can_be_common(work, step))))
             continue;
         step->kind = CCL_STEP_COMMON;
         n_spare_words -= common_words(step);
@@ -223,46 +266,6 @@ static bool choose_home(struct ccl_work *work, struct ccl_local *local)
                local->variable->name);
 }
 
-bool ccl_work_may_part(struct ccl_work *work, const struct ccl_variable *product, const struct ccl_step *sum)
-{
-    return work->plan->subject->permissions->allows_rounding ||
-           ccl_plan_refuse(work->plan,
-                           "the product in `%s` would reach its addition on line %u through shared memory, "
-                           "where the two cannot fuse; "
-                           "`--unsafe-fixes` allows that",
-                           product->name, ccl_step_line(sum));
-}
-
-/* Whether the last step before users[n_before] to write that element leaves a product. */
-static bool finds_product(struct ccl_work *work, const struct ccl_local *local, unsigned n_before,
-                          const struct ccl_touch *read)
-{
-    while (n_before-- > 0) {
-        const struct ccl_step *user = local->users->pdata[n_before];
-
-        for (unsigned i = user->effects.touches->len; i-- > 0;) {
-            const struct ccl_touch *touch = user->effects.touches->pdata[i];
-
-            if (touch->writes && ccl_touches_conflict(work, touch, read, user->parent, NULL))
-                return touch->is_product;
-        }
-    }
-    return false;
-}
-
-static bool keeps_products_whole(struct ccl_work *work, const struct ccl_local *local)
-{
-    for (unsigned i = 0; i < local->users->len; i++) {
-        const struct ccl_step *user = local->users->pdata[i];
-
-        CCL_FOR_EACH (const struct ccl_touch, touch, user->effects.touches)
-            if (touch->variable == local->variable && touch->is_summand &&
-                finds_product(work, local, i, touch))
-                return ccl_work_may_part(work, local->variable, user);
-    }
-    return true;
-}
-
 bool ccl_work_form_stages(struct ccl_work *work)
 {
     sink_constants(work);
@@ -274,7 +277,7 @@ bool ccl_work_form_stages(struct ccl_work *work)
 
         if (local && local->home == CCL_HOME_ROLE &&
             (!choose_home(work, local) ||
-             (local->home == CCL_HOME_SHARED && !keeps_products_whole(work, local))))
+             (local->home == CCL_HOME_SHARED && !ccl_work_keeps_products_whole(work, local))))
             return false;
     }
     return true;

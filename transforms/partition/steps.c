@@ -49,23 +49,50 @@ void ccl_steps_of(struct ccl_work *work, const struct ccl_stmt *stmt, GPtrArray 
         g_ptr_array_add(steps, new_step(work, CCL_STEP_TASK, stmt, ccl_span_of_statement(stmt->span)));
 }
 
+/* A macro that stands for nothing in this build may stand for a statement in another. Before a loop, and with
+ * no semicolon, it is taken for a pragma. */
+static void read_words(struct ccl_plan *plan, struct ccl_step *step, struct ccl_span words)
+{
+    bool is_pragma = !ccl_span_find(words, ";").source &&
+                     (g_str_has_prefix(step->text, "for") || g_str_has_prefix(step->text, "while"));
+
+    if (!is_pragma)
+        ccl_plan_refuse(plan, "another build may run code on line %u, where this one has none",
+                        ccl_span_position(words).line);
+    step->text = ccl_plan_printf(plan, "%s\n%s", g_strchomp((char *)ccl_plan_text(plan, words)), step->text);
+}
+
 /* What lies between two steps, but for braces and empty statements. */
 static void read_lead(struct reader *reader, struct ccl_step *step)
 {
     struct ccl_plan *plan = reader->work->plan;
-    struct ccl_span gap =
-        ccl_span_between(step->span.source, MIN(reader->offset, step->span.begin), step->span.begin);
+    struct ccl_span gap = ccl_span_between(step->span.source, MIN(reader->offset, step->span.begin),
+                                           step->span.begin),
+                    words = {0};
     struct ccl_edits *edits = ccl_edits_new(plan->arena);
+    const char *margin = ccl_plan_text(plan, ccl_span_indentation(step->span));
 
-    for (struct ccl_tokens tokens = {.rest = gap}; ccl_tokens_next(&tokens);)
-        if (!ccl_tokens_in_directive(&tokens))
-            ccl_edits_replace(edits, tokens.token, "");
+    for (struct ccl_tokens tokens = {.rest = gap}; ccl_tokens_next(&tokens);) {
+        if (ccl_tokens_in_directive(&tokens))
+            continue;
+        ccl_edits_replace(edits, tokens.token, "");
+        if (words.source || ccl_span_is_word(tokens.token))
+            words = ccl_span_between(gap.source, words.source ? words.begin : tokens.token.begin,
+                                     tokens.token.end);
+    }
     g_auto(GStrv) lines = g_strsplit(ccl_edits_render(edits, gap), "\n", -1);
 
     step->follows_gap = g_regex_match_simple("\\n[ \\t]*\\n", ccl_plan_text(plan, gap), G_REGEX_RAW, 0);
-    for (char **line = lines; *line; line++)
-        if (*g_strstrip(*line))
-            step->lead = ccl_plan_printf(plan, "%s%s%s\n", step->lead, **line == '*' ? " " : "", *line);
+    for (char **line = lines; *line; line++) {
+        const char *text = *line + strspn(g_strchomp(*line), " \t");
+
+        if (*text)
+            step->lead = ccl_plan_printf(
+                plan, "%s%s\n", step->lead,
+                !strchr("/#", *text) && g_str_has_prefix(*line, margin) ? *line + strlen(margin) : text);
+    }
+    if (words.source)
+        read_words(plan, step, words);
 }
 
 /* "effective" is the part of it that the step itself runs. */
@@ -247,5 +274,5 @@ bool ccl_work_read_steps(struct ccl_work *work)
     if (!read_braces(&reader, work->plan->body, true))
         return false;
     add_close(&reader, work->plan->body);
-    return true;
+    return !work->plan->refusal;
 }

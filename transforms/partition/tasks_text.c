@@ -1,5 +1,4 @@
 /* One stage of tasks: a mapping whose values fit in shared memory, and a branch for each role. */
-#include "analyzer/symbolic/instance.h"
 #include "transforms/partition/writer.h"
 
 enum {
@@ -42,7 +41,7 @@ static bool rehearse(struct stage *stage, bool all_wait)
             return false;
     CCL_FOR_EACH (struct ccl_mailbox, mailbox, stage->mailboxes) {
         mailbox->n_slots = ccl_graph_assign_slots(stage->flow.graph, mailbox->parcels);
-        stage->mail_bytes += mailbox->n_slots * mailbox->slot_bytes * CCL_WARP_SIZE;
+        stage->mail_bytes += mailbox->n_slots * mailbox->slot_bytes * writer.work->n_lanes;
     }
     return true;
 }
@@ -54,7 +53,7 @@ static bool map(struct stage *stage, int n_roles)
     const struct ccl_work *work = stage->writer->work;
     int64_t spare_bytes = ccl_plan_spare_shared_bytes(work->plan) - stage->writer->shared_bytes;
     struct ccl_budget budget = {n_roles, MAX((work->n_registers - RESERVED_REGISTERS) / 3, MIN_INPUT_WORDS),
-                                (int)MIN(spare_bytes / CCL_WARP_SIZE / 4, n_roles * work->n_registers / 2)};
+                                (int)MIN(spare_bytes / work->n_lanes / 4, n_roles * work->n_registers / 2)};
 
     for (int n = 0; n < N_BUDGETS; n++, budget.n_live_words = budget.n_live_words * 3 / 4) {
         stage->span = ccl_graph_map(stage->flow.graph, budget);
@@ -78,8 +77,8 @@ static void declare_mailboxes(struct stage *stage)
         for (int n = 2; g_hash_table_contains(plan->names, wanted); n++)
             wanted = ccl_plan_printf(plan, "passed%d", n);
         mailbox->name = ccl_plan_name(plan, wanted);
-        ccl_writer_print(stage->writer, "__shared__ %s %s[%d][32]; // values on their way from warp to warp",
-                         mailbox->type, mailbox->name, mailbox->n_slots);
+        ccl_writer_print(stage->writer, "__shared__ %s %s[%d][%d]; // values on their way from warp to warp",
+                         mailbox->type, mailbox->name, mailbox->n_slots, stage->writer->work->n_lanes);
     }
 }
 

@@ -104,6 +104,19 @@ static const char *extents_of(const struct ccl_roles *roles)
     return text;
 }
 
+/* The extents become template arguments. Several launches may share a declaration. */
+static void add_const(struct ccl_plan *plan, const struct ccl_launch *launch)
+{
+    g_autoptr(GPtrArray) declarations = g_ptr_array_new();
+    const struct ccl_expr *extents[3];
+
+    ccl_view_fixed_block(launch, extents, declarations);
+    CCL_FOR_EACH (const struct ccl_stmt, declaration, declarations)
+        if (g_hash_table_add(plan->names,
+                             (gpointer)ccl_plan_printf(plan, "const %u", declaration->span.begin)))
+            ccl_edits_insert(plan->edits, declaration->span.source, declaration->span.begin, "const ");
+}
+
 static bool edit_launch(const struct ccl_roles *roles, const struct ccl_launch *launch, const char *alias)
 {
     struct ccl_plan *plan = roles->plan;
@@ -116,6 +129,7 @@ static bool edit_launch(const struct ccl_roles *roles, const struct ccl_launch *
     ccl_edits_replace(plan->edits, text.grid,
                       ccl_plan_printf(plan, "%s::%s<%s>(%s)", team, ccl_plan_word(plan, "grid"),
                                       extents_of(&text.own), ccl_plan_text(plan, text.grid)));
+    add_const(plan, launch);
     ccl_edits_replace(plan->edits, text.block,
                       ccl_plan_printf(plan, "%s::%s()", team, ccl_plan_word(plan, "block")));
     if (plan->copy_name)
@@ -144,11 +158,12 @@ static void put_beside(struct ccl_plan *plan, const char *preamble)
             original, preamble, plan->subject->name, *original, copy));
 }
 
-bool ccl_plan_launch_teams(struct ccl_plan *plan, int n_roles, const char *alias)
+bool ccl_work_launch_teams(const struct ccl_work *work, const char *alias)
 {
+    struct ccl_plan *plan = work->plan;
     g_autoptr(GHashTable) seen =
         g_hash_table_new(NULL, NULL); /* a template's launch comes once for each instantiation */
-    struct ccl_roles roles = {.plan = plan};
+    struct ccl_roles roles = {.plan = plan, .may_add_const = true};
 
     if (plan->behaviour->kernel->max_threads && !read_bounds(plan, "__launch_bounds__").all.source)
         return ccl_plan_refuse(plan, "its `__launch_bounds__` is in a macro or on another declaration");
@@ -163,10 +178,12 @@ bool ccl_plan_launch_teams(struct ccl_plan *plan, int n_roles, const char *alias
             return false;
     CCL_FOR_EACH (const struct ccl_launch, launch, plan->subject->visible_launches)
         ccl_launch_drop_block_variable(plan, launch);
-    edit_bounds(plan, n_roles, alias);
+    edit_bounds(plan, work->n_roles, alias);
     const char *preamble =
-        ccl_plan_printf(plan, "using %s = %s<%d, %s>; // %d warps share the work of 32 threads\n", alias,
-                        ccl_plan_helper_file(plan, "WarpTeam"), n_roles, extents_of(&roles), n_roles);
+        ccl_plan_printf(plan, "using %s = %s<%d, %d, %s>; // %d warps share the work of %d threads%s\n",
+                        alias, ccl_plan_helper_file(plan, "WarpTeam"), work->n_roles, work->n_lanes,
+                        extents_of(&roles), work->n_roles, work->n_lanes,
+                        work->n_lanes < CCL_WARP_SIZE ? "; shared memory has no room for 32" : "");
 
     if (plan->copy_name)
         put_beside(plan, preamble);

@@ -56,6 +56,24 @@ static void record(struct walk *walk, const struct ccl_variable *variable, struc
         g_ptr_array_add(walk->assigned, (gpointer)variable);
 }
 
+/* A call such as "array[k]" on a class, which only works out an address within its first argument. */
+static bool is_accessor(const struct ccl_expr *call)
+{
+    const struct ccl_stmt *body =
+        call->kind == CCL_EXPR_CALL && call->n_operands ? call->function->body : NULL;
+    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(body);
+
+    for (unsigned i = 0; i < call->n_operands; i++)
+        if ((call->operands[i]->type->kind == CCL_TYPE_POINTER) != (i == 0))
+            return false;
+    CCL_FOR_EACH (const struct ccl_expr, expr, exprs)
+        if (expr->kind > CCL_EXPR_CAST || expr->kind == CCL_EXPR_ASSIGN ||
+            (expr->kind == CCL_EXPR_VARIABLE && expr->variable->space != CCL_SPACE_LOCAL) ||
+            (expr->kind == CCL_EXPR_LOAD && expr->operands[0]->kind != CCL_EXPR_VARIABLE))
+            return false;
+    return body;
+}
+
 /* The place that a pointer is computed from, or NULL; and whether it may have moved from its start. */
 static const struct ccl_expr *target_of(struct walk *walk, const struct ccl_expr *pointer, bool *has_moved)
 {
@@ -63,6 +81,12 @@ static const struct ccl_expr *target_of(struct walk *walk, const struct ccl_expr
         return pointer->operands[0];
     if (pointer->kind == CCL_EXPR_CAST && pointer->operands[0]->type->kind == CCL_TYPE_POINTER)
         return target_of(walk, pointer->operands[0], has_moved);
+    if (is_accessor(pointer)) {
+        for (unsigned i = 1; i < pointer->n_operands; i++)
+            walk_value(walk, pointer->operands[i], (struct ccl_touch){0});
+        *has_moved = true;
+        return target_of(walk, pointer->operands[0], has_moved);
+    }
     if (pointer->kind != CCL_EXPR_BINARY || (pointer->op != CCL_OP_ADD && pointer->op != CCL_OP_SUB)) {
         walk_value(walk, pointer, (struct ccl_touch){0});
         return NULL;

@@ -93,7 +93,9 @@ struct ccl_local {
 struct ccl_work {
     struct ccl_plan *plan;
     int n_roles, n_registers;
+    int n_lanes;       /* that have a point */
     bool enters_loops; /* one with a constant count too, if it holds most of the kernel */
+    bool lacks_memory; /* is why it was refused */
     GPtrArray *steps;
     struct ccl_local **locals; /* by the variable's index; NULL for those within a step */
     GPtrArray *assumed;        /* "NAME == VALUE" */
@@ -185,6 +187,11 @@ int ccl_work_peak_words(const struct ccl_work *work);
 bool ccl_work_form_stages(struct ccl_work *work);
 /* Whether it reads what some role may be about to change. */
 bool ccl_step_reads_shared_state(const struct ccl_work *work, const struct ccl_step *step);
-/* Refuse unless the user allows that. */
+
+/* products.c: before loops are dealt, join the steps from a product in an array to its addition. */
+void ccl_work_join_products(struct ccl_work *work);
+/* For a variable in shared memory; and for one that is known to part the two. Refuse unless the user allows
+ * it. */
+bool ccl_work_keeps_products_whole(struct ccl_work *work, const struct ccl_local *local);
 bool ccl_work_may_part(struct ccl_work *work, const struct ccl_variable *product, const struct ccl_step *sum);
 #endif

@@ -53,5 +53,5 @@ bool ccl_writer_role(struct ccl_writer *writer, const struct ccl_dataflow *flow,
 
 /* team_launches.c: after all edits to the body. "alias" is the team's name at file scope. */
 int ccl_plan_register_limit(struct ccl_plan *plan, bool *is_known);
-bool ccl_plan_launch_teams(struct ccl_plan *plan, int n_roles, const char *alias);
+bool ccl_work_launch_teams(const struct ccl_work *work, const char *alias);
 #endif

@@ -1,7 +1,9 @@
 // Ways of writing a large computation, each small enough to verify quickly. All are split with --partitions.
 #define N 10
 #define AT(k) ((k) * n + i)
+#define UNROLL _Pragma("unroll")
 typedef float real;
+struct Slopes { real of[N]; __device__ real &operator[](int k) { return of[k]; } };
 enum { FUEL, OXYGEN, WATER, N_NAMED };
 __constant__ int partner[N] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3};
 
@@ -21,7 +23,8 @@ static __global__ void old_style(const real *__restrict__ in, real *__restrict__
     int i, j, k; /* the point, and two species */
     real x[N], total, term;
 
-    i = blockIdx.x * blockDim.x + threadIdx.x;
+    i = blockIdx.x * blockDim.x;
+    i += threadIdx.x;
     if (i < n) {
         for (k = 0; k < N; k++)
             x[k] = soft(in[AT(k)]);
@@ -100,14 +103,16 @@ static __global__ void march(const real *__restrict__ in, real *__restrict__ out
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n)
         return;
-    real y[N], slope[N], elapsed = 0;
+    real y[N], elapsed = 0;
+    Slopes slopes;
+    UNROLL
     for (int k = 0; k < N; k++)
         y[k] = in[AT(k)];
     for (int step = 0; step < n_steps % 4; step++) {
         for (int k = 0; k < N; k++)
-            slope[k] = soft(y[(k + 1) % N] - y[k] + elapsed);
+            slopes[k] = soft(y[(k + 1) % N] - y[k] + elapsed);
         for (int k = 0; k < N; k++)
-            y[k] += 0.5f * slope[k];
+            y[k] += 0.5f * slopes[k];
         elapsed += soft(y[0]);
     }
     for (int k = 1; k <= N - 1; k++)
@@ -132,6 +137,35 @@ static __global__ void sweep(const real *__restrict__ in, const int *__restrict_
     }
 }
 
+// Products that are added in the next loop, and a pitch that only the launch shows to be no zero.
+static __global__ void normalize(const real *__restrict__ in, real *__restrict__ out, int n, int pitch)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    real moles[N];
+    for (int k = 0; k < N; k++)
+        moles[k] = in[AT(k)] * partner[k];
+    real total = 0;
+    for (int k = 0; k < N; k++)
+        total += moles[k];
+    for (int k = 0; k < N; k++)
+        out[k * pitch + i] = soft(soft(moles[k] * moles[N - 1 - k]) / total) + soft(soft(total * k));
+}
+
+// Too much for 32 points at a time.
+static __global__ void roomy(const real *__restrict__ in, real *__restrict__ out, int n)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    real x[40 * N];
+    for (int k = 0; k < N; k++)
+        x[40 * k] = in[AT(k)];
+    for (int k = 0; k < N; k++)
+        out[AT(k)] = soft(x[40 * (N - 1 - k)]);
+}
+
 // Other files may launch this one, so it stays, and gets a partitioned copy.
 __global__ void exported(const real *__restrict__ in, real *__restrict__ out, int n)
 {
@@ -153,5 +187,8 @@ void run(const real *in, const int *choice, real *out, float2 *pairs, double *st
     reactions<<<(n + 63) / 64, 64, 0, 0>>>(in, out, n);
     march<<<(n + 31) / 32, 32>>>(in, out, n, n_steps);
     sweep<<<2, 64>>>(in, choice, pairs, n);
+    int threads = 64, blocks = (n + threads - 1) / threads;
+    normalize<<<blocks, threads>>>(in, out, n, n + 3);
+    roomy<<<blocks, threads>>>(in, out, n);
     exported<<<(n + 63) / 64, 64>>>(in, out, n);
 }

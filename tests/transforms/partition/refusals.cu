@@ -1,5 +1,6 @@
 // Near misses. The line above each kernel has what its refusal must say, with --partitions 4.
 #include <stdio.h>
+#define CHECK(statement)
 #define ARGUMENTS const float *__restrict__ in, float *__restrict__ out, int n
 
 __device__ float own_lane() { return threadIdx.x % 32; }
@@ -242,11 +243,11 @@ static __global__ void is_too_large(ARGUMENTS)
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n)
         return;
-    float x[400];
-    for (int k = 0; k < 400; k++)
+    float x[800];
+    for (int k = 0; k < 800; k++)
         x[k] = expf(in[k * n + i]);
-    for (int k = 0; k < 400; k++)
-        out[k * n + i] = x[399 - k];
+    for (int k = 0; k < 800; k++)
+        out[k * n + i] = x[799 - k];
 }
 
 // refused: `n` changes, but is a parameter
@@ -284,6 +285,17 @@ static __global__ void has_any_block(ARGUMENTS)
         out[k * n + i] = expf(in[k * n + i]);
 }
 
+// refused: another build may run code
+static __global__ void checks_in_debug_builds(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    CHECK(out[i] = 0);
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+}
+
 void run(const float *in, float *out, int n, int pitch, int block)
 {
     synchronizes<<<n, 64>>>(in, out, n);
@@ -308,5 +320,6 @@ void run(const float *in, float *out, int n, int pitch, int block)
     is_too_large<<<n, 64>>>(in, out, n);
     changes_parameter<<<n, 64>>>(in, out, n);
     hides_constant<<<n, 64>>>(in, out, n);
+    checks_in_debug_builds<<<n, 64>>>(in, out, n);
     has_any_block<<<n, block>>>(in, out, n);
 }

@@ -38,7 +38,8 @@ static void small_kernels_are_left_alone(void **state G_GNUC_UNUSED)
     const GPtrArray *kernels = file->draft->program->kernels;
 
     for (unsigned i = 0; i < kernels->len; i++)
-        assert_true(is_refused(file, kernels->pdata[i], "too small to spill"));
+        if (!g_str_equal(((const struct ccl_function *)kernels->pdata[i])->name, "roomy"))
+            assert_true(is_refused(file, kernels->pdata[i], "too small to spill"));
 }
 
 static void assert_barriers_are_sound(const planned *file)
@@ -70,8 +71,9 @@ static const struct sample {
     {"corpus/registers/kinetics.cu", 0, 1, "*__launch_bounds__(*THREADS, 128 ? 4 / *// H + O2 <=> O + OH*"},
     {"corpus/registers/viscosity.cu", 0, 1,
      "*for (int k = role; k < N_SPECIES; k += Team::stride())*share_by_k[N_SPECIES]*"},
-    {"corpus/registers/spectral-element.cu", 7, 1, "*WarpTeam<7, 128>*static_assert(NODES == 7, *"},
-    {"tests/transforms/partition/forms.cu", 3, 6,
+    {"corpus/registers/spectral-element.cu", 7, 1,
+     "*WarpTeam<7, 32, 128>*PerLane<double[NODES][NODES]> u_by_lane*"},
+    {"tests/transforms/partition/forms.cu", 3, 8,
      "*static_assert(FUEL == 0, *void exported(*void "
      "exported_partitioned(*exported_partitioned<<<exported_team::grid<64>(*"},
 };

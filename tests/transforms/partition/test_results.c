@@ -16,8 +16,12 @@ static unsigned assert_same_when_split(const char *source, int n_partitions)
     write_text("new.cu", text);
     g_autoptr(outcome) run = LINT("verify", "--verify", "emulator", "old.cu", "new.cu", "--", "-fmad=false");
 
-    if (run->status)
-        fail_msg("%s%s", run->out, run->err);
+    g_auto(GStrv) lines = g_strsplit(run->out, "\n", -1);
+
+    for (char **line = lines; run->status && *line; line++)
+        if (**line != ' ' && !strstr(*line, ": same: "))
+            print_error("%s\n", *line);
+    assert_status(run, 0);
     return count_teams(text);
 }
 
@@ -27,7 +31,7 @@ static void every_form_computes_the_same(void **state G_GNUC_UNUSED)
     g_autoptr(GString) source = g_string_new(text);
 
     g_string_replace(source, "\n__global__", "\nstatic __global__", 0); /* `verify` pairs kernels by name */
-    assert_int_equal(assert_same_when_split(source->str, 3), 6);
+    assert_int_equal(assert_same_when_split(source->str, 3), 8);
 }
 
 static void random_kernels_compute_the_same(void **state G_GNUC_UNUSED)
