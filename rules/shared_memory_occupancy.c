@@ -83,7 +83,7 @@ static void check_lifetimes(struct check *check)
     struct ccl_timeline *for_any_block = ccl_timeline_new(behaviour, NULL), *for_this_block = NULL;
 
     check->timeline = for_any_block;
-    if (!for_any_block->obstacle && !check_overlay(check)) {
+    if (!for_any_block->obstacle && !check_overlay(check) && !behaviour->may_read_any_index) {
         check->timeline = for_this_block = ccl_timeline_new(behaviour, facts->shapes.blocks[0]);
         if (!check_turns(check, ccl_turns_with_copies(for_this_block, 0)))
             check_turns(check, ccl_turns_split(for_this_block, MAX_SHARE));

@@ -28,16 +28,25 @@ static ccl_array_set all_arrays(const struct ccl_timeline *timeline)
     return UINT64_MAX >> (CCL_MAX_SHARED_ARRAYS - timeline->arrays->len);
 }
 
+/* What a library's barriers and pipelines do with shared memory is not among the accesses. */
+static bool is_hidden(const struct ccl_expr *call)
+{
+    static const char *const words[] = {"asm",      "wait",      "arrive",   "barrier",
+                                        "pipeline", "producer_", "consumer_"};
+
+    for (size_t i = 0; call->intrinsic != CCL_INTRINSIC_BARRIER && i < G_N_ELEMENTS(words); i++)
+        if (strstr(call->name, words[i]))
+            return true;
+    return call->intrinsic == CCL_INTRINSIC_EXTERNAL && strchr(call->name, ' ');
+}
+
 static const char *obstacle_at(struct ccl_timeline *timeline, const struct ccl_expr *call)
 {
-    struct ccl_arena *arena = ccl_pool_arena(timeline->behaviour->pool);
-
     if (call->intrinsic == CCL_INTRINSIC_COPY && !g_str_equal(call->name, "memcpy"))
         return "it has asynchronous copies, which may land at any later time";
-    if (call->intrinsic == CCL_INTRINSIC_EXTERNAL || g_str_equal(call->name, CCL_UNREAD_ASSEMBLY) ||
-        g_str_has_prefix(call->name, "__mbarrier"))
-        return ccl_arena_printf(arena, "we cannot see into `%s`", call->name);
-    return NULL;
+    return is_hidden(call) ? ccl_arena_printf(ccl_pool_arena(timeline->behaviour->pool),
+                                              "we cannot see into `%s`", call->name)
+                           : NULL;
 }
 
 static void search_expr(const struct ccl_expr *expr, void *data)
@@ -76,8 +85,6 @@ void ccl_timeline_find_arrays(struct ccl_timeline *timeline)
         ccl_stmt_walk(timeline->behaviour->kernel->body, search_expr,
                       &(struct search){timeline, seen, false});
     }
-    if (timeline->behaviour->may_read_any_index && !timeline->obstacle)
-        timeline->obstacle = "it calls code that we cannot see into";
 }
 
 static bool holds_pointer(const struct ccl_type *type)
@@ -99,7 +106,10 @@ static ccl_array_set arrays_behind(struct ccl_timeline *timeline, const struct c
         arrays |= bit_of(timeline, variables->pdata[i]);
     if (access->op != CCL_LOAD && holds_pointer(access->type))
         timeline->obstacle = "it stores a pointer in memory, where we cannot follow it";
-    return arrays || ccl_value_array(access->address) ? arrays : all_arrays(timeline);
+    arrays = arrays || ccl_value_array(access->address) ? arrays : all_arrays(timeline);
+    if (arrays && access->obstacle) /* unseen code may keep the pointer */
+        timeline->obstacle = access->obstacle;
+    return arrays;
 }
 
 static struct ccl_span place_in_kernel(const struct ccl_access *access)

@@ -3,6 +3,8 @@
 #include "transforms/multiplex/multiplex.h"
 #include "transforms/transform.h"
 
+enum { ALLOCATION_UNIT_BYTES = 128 };
+
 struct overlay {
     struct ccl_plan *plan;
     const struct ccl_timeline *timeline;
@@ -183,6 +185,10 @@ static bool rewrite(struct overlay *overlay)
     ccl_overlay_find(overlay->timeline, movable, &overlay->layout);
     if (!overlay->layout.saved_bytes)
         return explain_no_saving(overlay, movable);
+    if (overlay->layout.saved_bytes < ALLOCATION_UNIT_BYTES &&
+        !overlay->plan->subject->permissions->tuning.multiplexing)
+        return ccl_plan_refuse(overlay->plan, "an overlay would save only %d bytes",
+                               (int)overlay->layout.saved_bytes);
     for (unsigned i = 0; i < overlay->layout.n_unions; i++)
         if (!declare_union(overlay, i))
             return false;

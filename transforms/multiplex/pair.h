@@ -20,8 +20,12 @@ struct ccl_pair {
 };
 
 /* pair_launches.c */
-bool ccl_pair_read_block(struct ccl_pair *pair);
 bool ccl_pair_edit_launches(const struct ccl_pair *pair);
+
+/* pair_block.c */
+bool ccl_pair_read_block(struct ccl_pair *pair);
+/* Where the kernel has numbers for a launch's words, keep the two from drifting apart. */
+bool ccl_pair_assert_block(const struct ccl_pair *pair, const struct ccl_launch *launch);
 /* The threads of one of the two blocks. */
 const char *ccl_pair_threads(const struct ccl_pair *pair);
 

@@ -1,89 +1,40 @@
 /* The launches and the head of a kernel whose blocks are fused: half the grid, twice the block, and the old
  * grid's extent as one more argument. */
 #include "transforms/multiplex/pair.h"
-#include "transforms/steps/extents.h"
 
-enum { MAX_THREADS = 512 };
-
-static bool read_shape(struct ccl_pair *pair)
+/* The text of the grid or the block, between the chevrons; it has no source if a macro hides the commas. */
+static struct ccl_span written(const struct ccl_launch *launch, unsigned operand)
 {
-    const struct ccl_plan *plan = pair->plan;
-    const GPtrArray *kernels = plan->subject->analysis->kernels;
+    struct ccl_span whole = launch->expr->span, argument = {0};
+    unsigned position = CCL_LAUNCH_KERNEL;
+    int depth = 0;
 
-    for (unsigned i = 0; i < kernels->len; i++) {
-        const struct ccl_kernel_facts *facts = kernels->pdata[i];
+    for (struct ccl_tokens tokens = {.rest = whole}; ccl_tokens_next(&tokens);) {
+        const char *text = whole.source->text + tokens.token.begin;
+        bool is_end = !depth && position && (*text == ',' || g_str_has_prefix(text, ">>>"));
 
-        if (facts->behaviour->kernel != plan->behaviour->kernel)
-            continue;
-        if (facts->shapes.source != CCL_BLOCK_LAUNCH || pair->block[0])
-            return false;
-        memcpy(pair->block, facts->shapes.blocks[0], sizeof pair->block);
-        pair->demand = ccl_demand_of(facts);
+        if (is_end && position == operand)
+            return argument;
+        if (is_end && *text == '>')
+            break;
+        if (is_end || (!position && tokens.token.begin >= 2 && g_str_has_prefix(text - 2, "<<<")))
+            position++;
+        else if (position == operand)
+            argument = ccl_span_between(whole.source, argument.source ? argument.begin : tokens.token.begin,
+                                        tokens.token.end);
+        depth += (strchr("([{", *text) != NULL) - (strchr(")]}", *text) != NULL);
     }
-    return pair->block[0];
+    return (struct ccl_span){0};
 }
 
-static const char *words_of(struct ccl_plan *plan, const struct ccl_expr *extent)
+/* A comma between template arguments would have cut it short. */
+static bool is_within(const struct ccl_expr *expr, struct ccl_span text)
 {
-    return extent ? ccl_plan_operand(plan, ccl_plan_text(plan, extent->span)) : NULL;
-}
+    bool holds = text.source && (!expr->span.source || ccl_span_contains(text, expr->span));
 
-/* In the launches' words if they agree and the kernel can use them, and else as numbers. */
-static bool spell_extents(struct ccl_pair *pair)
-{
-    struct ccl_plan *plan = pair->plan;
-    const struct ccl_expr *extents[3];
-
-    pair->has_own_words = true;
-    for (unsigned i = 0; i < plan->subject->launches->len; i++) {
-        const struct ccl_launch *launch = plan->subject->launches->pdata[i];
-
-        if (!ccl_view_block(launch, extents) || extents[2])
-            return false;
-        for (unsigned axis = 0; axis < 2; axis++) {
-            const char *words = words_of(plan, extents[axis]);
-
-            pair->has_own_words &= (!words || ccl_plan_can_spell(plan, launch, extents[axis])) &&
-                                   (!i || !g_strcmp0(words, pair->extents[axis]));
-            pair->extents[axis] = words;
-        }
-    }
-    for (unsigned axis = 0; !pair->has_own_words && axis < 2; axis++)
-        pair->extents[axis] = pair->block[axis] > 1 ? ccl_plan_printf(plan, "%d", pair->block[axis]) : NULL;
-    return true;
-}
-
-bool ccl_pair_read_block(struct ccl_pair *pair)
-{
-    struct ccl_plan *plan = pair->plan;
-
-    if (!plan->subject->launches)
-        return ccl_plan_refuse(plan, "fusing blocks changes every launch, and not all are in view; make the "
-                                     "kernel `static` and launch it in its own file");
-    if (!read_shape(pair) || !spell_extents(pair))
-        return ccl_plan_refuse(
-            plan, "fusing blocks needs one block of one or two dimensions at every launch, written with "
-                  "literals, macros or `const` integers in a function with no preprocessor lines");
-    return (pair->demand.n_threads % CCL_WARP_SIZE == 0 && pair->demand.n_threads <= MAX_THREADS) ||
-           ccl_plan_refuse(plan, "fusing needs blocks of whole warps and at most %d threads, not %d",
-                           MAX_THREADS, pair->demand.n_threads);
-}
-
-const char *ccl_pair_threads(const struct ccl_pair *pair)
-{
-    const char *x = pair->extents[0], *y = pair->extents[1];
-
-    return x && y ? ccl_plan_printf(pair->plan, "%s * %s", x, y) : x ? x : y;
-}
-
-/* The grid or the block as it is written, without a conversion to dim3 that the compiler has added. */
-static const struct ccl_expr *written(const struct ccl_launch *launch, unsigned operand)
-{
-    const struct ccl_expr *expr = launch->expr->operands[operand];
-
-    while (!expr->span.source && expr->n_operands)
-        expr = expr->operands[0];
-    return expr;
+    for (unsigned i = 0; holds && !expr->span.source && i < expr->n_operands; i++)
+        holds = is_within(expr->operands[i], text);
+    return holds;
 }
 
 static bool has_own_parts(const struct ccl_launch *launch, const struct ccl_expr *extents)
@@ -109,18 +60,16 @@ static const char *extent_text(struct ccl_plan *plan, const struct ccl_expr *ext
 static bool take_apart(struct ccl_plan *plan, const struct ccl_launch *launch, unsigned operand,
                        const char *texts[3])
 {
-    const struct ccl_expr *whole = written(launch, operand), *inner = ccl_expr_strip(whole);
+    const struct ccl_expr *whole = launch->expr->operands[operand], *inner = ccl_expr_strip(whole);
+    struct ccl_span text = written(launch, operand);
 
-    if (!ccl_expr_owns_text(launch->root->body, whole) || !ccl_plan_is_pure(plan, whole, NULL))
+    if (!is_within(whole, text) || !ccl_plan_is_pure(plan, whole, NULL))
         return false;
     for (unsigned axis = 0; axis < 3; axis++)
-        if (whole->type->kind != CCL_TYPE_RECORD)
-            texts[axis] = axis ? NULL : extent_text(plan, whole);
-        else if (has_own_parts(launch, inner))
-            texts[axis] = extent_text(plan, inner->operands[axis]);
-        else
-            texts[axis] = ccl_plan_printf(
-                plan, "%s.%c", ccl_plan_operand(plan, ccl_plan_text(plan, whole->span)), "xyz"[axis]);
+        texts[axis] = has_own_parts(launch, inner)
+                          ? extent_text(plan, inner->operands[axis])
+                          : ccl_plan_printf(plan, "%s.%c", ccl_plan_operand(plan, ccl_plan_text(plan, text)),
+                                            "xyz"[axis]);
     return true;
 }
 
@@ -131,22 +80,6 @@ static const char *halved(struct ccl_plan *plan, const char *const grid[3])
     for (unsigned axis = 1; axis < 3 && grid[axis]; axis++)
         text = ccl_plan_printf(plan, "%s, %s", text, grid[axis]);
     return grid[1] ? ccl_plan_printf(plan, "dim3(%s)", text) : text;
-}
-
-/* Where the kernel has numbers for the launch's words, the two must not drift apart. */
-static bool assert_block(const struct ccl_pair *pair, const struct ccl_launch *launch)
-{
-    struct ccl_code code = ccl_code_new(pair->plan, launch->expr->span);
-    const struct ccl_expr *extents[3];
-
-    ccl_view_block(launch, extents);
-    for (unsigned axis = 0; !pair->has_own_words && axis < 2; axis++)
-        if (extents[axis] && g_strcmp0(words_of(pair->plan, extents[axis]), pair->extents[axis]) != 0)
-            ccl_code_line(&code, "static_assert(%s == %d, \"`%s` is written for this block\");",
-                          words_of(pair->plan, extents[axis]), pair->block[axis], pair->plan->subject->name);
-    if (code.text)
-        ccl_code_insert_above(&code, launch->expr->span);
-    return !code.text || ccl_stmt_is_in_braces(launch->root->body, launch->expr->span);
 }
 
 /* Add one more item to a list in parentheses, after its "last" token. */
@@ -174,13 +107,13 @@ static bool edit_launch(const struct ccl_pair *pair, const struct ccl_launch *la
         continue;
     if (launch->expr->span.is_macro_use || !ccl_span_is(tokens.token, ")") ||
         !take_apart(plan, launch, CCL_LAUNCH_GRID, grid) ||
-        !take_apart(plan, launch, CCL_LAUNCH_BLOCK, block) || !assert_block(pair, launch))
+        !take_apart(plan, launch, CCL_LAUNCH_BLOCK, block) || !ccl_pair_assert_block(pair, launch))
         return ccl_plan_refuse(plan,
                                "the launch on line %u has to be a plain statement in braces, outside any "
                                "macro, with no side effect in its grid",
                                ccl_span_position(launch->expr->span).line);
-    ccl_edits_replace(plan->edits, written(launch, CCL_LAUNCH_GRID)->span, halved(plan, grid));
-    ccl_edits_replace(plan->edits, written(launch, CCL_LAUNCH_BLOCK)->span,
+    ccl_edits_replace(plan->edits, written(launch, CCL_LAUNCH_GRID), halved(plan, grid));
+    ccl_edits_replace(plan->edits, written(launch, CCL_LAUNCH_BLOCK),
                       ccl_plan_printf(plan, "dim3(%s, %s, 2)", block[0], block[1] ? block[1] : "1"));
     append_item(plan, tokens.previous, grid[0]);
     return true;

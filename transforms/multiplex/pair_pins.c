@@ -110,6 +110,44 @@ static bool pin_constant(struct pins *pins, ccl_value constant)
     return true;
 }
 
+/* Whether a turn names the variable, or one that is initialized from it. */
+static bool feeds_turn(const struct pins *pins, const struct ccl_variable *variable)
+{
+    const struct ccl_pair *pair = pins->pair;
+    g_autoptr(GPtrArray) parts = ccl_stmt_parts(pair->plan->body);
+
+    for (unsigned i = pair->first_step; i <= pair->last_step; i++)
+        if (ccl_turns_hold(&pair->turns, i) &&
+            ccl_stmt_count_uses(ccl_timeline_step(pair->turns.timeline, i)->stmt, variable))
+            return true;
+    for (unsigned i = 0; i < parts->len; i++) {
+        const struct ccl_stmt *stmt = parts->pdata[i];
+
+        if (stmt->variable && stmt->variable->span.end > variable->span.end &&
+            stmt->variable->type->kind != CCL_TYPE_REAL && ccl_stmt_count_uses(stmt, variable) &&
+            feeds_turn(pins, stmt->variable))
+            return true;
+    }
+    return false;
+}
+
+/* The pool takes the kernel's own constants for their values, so they are not among its symbols. */
+static void pin_locals(struct pins *pins)
+{
+    g_autoptr(GPtrArray) parts = ccl_stmt_parts(pins->pair->plan->body);
+    int64_t number;
+
+    for (unsigned i = 0; i < parts->len; i++) {
+        const struct ccl_stmt *stmt = parts->pdata[i];
+        const struct ccl_variable *local = stmt->variable;
+
+        if (local && stmt->expr && local->type->kind == CCL_TYPE_INT && is_in_scope(local, pins->place) &&
+            (ccl_span_find(local->span, "const").source || ccl_span_find(local->span, "constexpr").source) &&
+            fold(stmt->expr, &number) && feeds_turn(pins, local))
+            add_claim(pins, local->name, number);
+    }
+}
+
 static bool pin_all(struct pins *pins, ccl_array_set counted)
 {
     const struct ccl_pair *pair = pins->pair;
@@ -121,6 +159,7 @@ static bool pin_all(struct pins *pins, ccl_array_set counted)
     for (unsigned i = 0; i < timeline->constants->len; i++)
         if (!pin_constant(pins, timeline->constants->pdata[i]))
             return false;
+    pin_locals(pins);
     for (; counted; counted &= counted - 1) {
         const struct ccl_variable *array = ccl_timeline_array(timeline, __builtin_ctzll(counted));
 

@@ -145,6 +145,9 @@ static bool cannot_tell(const struct ccl_pair *pair)
             return ccl_plan_refuse(
                 plan, "a called function or a library reads `%s`, which would change; pass it as an argument",
                 ccl_builtin_name(changed[i].builtin, changed[i].axis));
+    if (plan->behaviour->may_read_any_index)
+        return ccl_plan_refuse(
+            plan, "it calls code that we cannot see into, which may read the block's index or use a barrier");
     if (ccl_span_find(plan->subject->span, "__cluster_dims__").source)
         return ccl_plan_refuse(plan, "its blocks form clusters");
     if (plan->behaviour->may_spin && ccl_stmt_uses(plan->body, CCL_USES_VOLATILE))

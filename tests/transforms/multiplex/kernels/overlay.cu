@@ -216,7 +216,7 @@ static __global__ void escapes(float *x, float **slot)
 
 __device__ float unseen(float *);
 
-// refused: cannot see into
+// refused: the pointer is handed to `unseen`
 static __global__ void handed_over(float *x)
 {
     __shared__ float a[N], b[N];

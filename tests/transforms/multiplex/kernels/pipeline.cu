@@ -70,6 +70,23 @@ static __global__ void half_is_kept(float *x)
     x[blockIdx.x * N + t] = tile[N - 1 - t];
 }
 
+// becomes: static_assert(N == 64 && STEP == 3 && sizeof(tile) == 256,*take_turn*end_turn*polished*    }
+static __global__ void permuted_each_time(float *x)
+{
+    __shared__ float tile[N];
+    constexpr int STEP = 3, ROUNDS = 2;
+    const int slot = threadIdx.x * STEP;
+    float v = x[blockIdx.x * N + threadIdx.x];
+    for (int k = 0; k < ROUNDS; k++) {
+        tile[(slot + k) % N] = v;
+        __syncthreads();
+        v = tile[threadIdx.x];
+        __syncthreads();
+        v = polished(v);
+    }
+    x[blockIdx.x * N + threadIdx.x] = v;
+}
+
 static __device__ float summed(float *line, float v)
 {
     line[threadIdx.x] = v;
@@ -101,6 +118,20 @@ static __global__ void whole_life(float *x)
     __syncthreads();
     float v = tile[N - 1 - threadIdx.x];
     x[blockIdx.x * N + threadIdx.x] = polished(v) + tile[0];
+}
+
+// refused: a second block would mostly wait
+static __global__ void other_half_is_carried(float *x)
+{
+    __shared__ float tile[2 * N];
+    float v = x[blockIdx.x * N + threadIdx.x];
+    for (int k = 0; k < 8; k++) {
+        tile[k % 2 * N + threadIdx.x] = v;
+        __syncthreads();
+        v = tile[(k ? 1 - k % 2 : 0) * N + threadIdx.x];
+        v = polished(v);
+    }
+    x[blockIdx.x * N + threadIdx.x] = v;
 }
 
 // refused: some threads may return on line
@@ -284,12 +315,14 @@ void run(float *x, float *y, int rows, int columns)
     leaves_early<<<grid, block>>>(x, rows, columns);
     turn_in_each_iteration<N><<<dim3(rows), N>>>(x, y, columns);
     iterations_differ_by_block<<<ceil(rows / 2.0), N>>>(x);
+    permuted_each_time<<<dim3(rows, 1, 1), dim3(N, 1, 1)>>>(x);
     half_is_kept<<<rows >> 1 | 1, N, 0, 0>>>(x);
     dynamic_and_called<<<rows, threads, threads * sizeof(float)>>>(x);
 }
 
 void run_refused(float *x, int *flags, int n)
 {
+    other_half_is_carried<<<n, N>>>(x);
     whole_life<<<n, N>>>(x);
     threads_leave<<<n, N>>>(x);
     leaves_in_turn<<<n, N>>>(x);
