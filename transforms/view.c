@@ -1,6 +1,7 @@
 /* Whether all of a kernel's launches are in view, so that a rewrite may rely on them or change them. */
 #include "transforms/steps/effects.h"
 #include "transforms/subject.h"
+#include "verifier/gpu/bundle.h"
 
 enum { MAX_SEARCHED_FILES = 5000 };
 
@@ -42,8 +43,9 @@ static bool is_named_below(const struct ccl_subject *subject, const char *folder
         g_autofree char *path = g_build_filename(folder, name, NULL);
 
         if (--*n_left < 0 ||
-            (g_file_test(path, G_FILE_TEST_IS_DIR) ? *name != '.' && is_named_below(subject, path, n_left)
-                                                   : is_source_name(name) && may_name(subject, path)))
+            (g_file_test(path, G_FILE_TEST_IS_DIR)
+                 ? *name != '.' && !ccl_gpu_is_bundle(path) && is_named_below(subject, path, n_left)
+                 : is_source_name(name) && may_name(subject, path)))
             return true;
     }
     return !listing;
