@@ -3,12 +3,14 @@
 #include "analyzer/lifetimes/present.h"
 #include "analyzer/lifetimes/timeline.h"
 
-enum { USUAL_ITERATIONS = 16, MAX_ITERATIONS = 1024, GLOBAL_ACCESS_WORK = 8, LIBRARY_CALL_WORK = 4 };
+/* A load that differs by thread waits for memory. A store does not, and a shared address is mostly cached. */
+enum { GLOBAL_LOAD_WORK = 32, OTHER_GLOBAL_WORK = 4 };
+enum { USUAL_ITERATIONS = 16, MAX_ITERATIONS = 1024, LIBRARY_CALL_WORK = 4 };
 
 struct estimate {
     struct ccl_present present;
-    GHashTable *global_places;
-    GHashTable *by_function; /* its work, as a double */
+    GHashTable *global_places; /* place -> its work */
+    GHashTable *by_function;   /* its work, as a double */
     double sum;
 };
 
@@ -34,7 +36,7 @@ static void add_operation(const struct ccl_expr *expr, void *data)
     else if (expr->kind == CCL_EXPR_INTRINSIC)
         estimate->sum += LIBRARY_CALL_WORK;
     else if (g_hash_table_contains(estimate->global_places, expr))
-        estimate->sum += GLOBAL_ACCESS_WORK;
+        estimate->sum += GPOINTER_TO_UINT(g_hash_table_lookup(estimate->global_places, expr));
     else
         estimate->sum += expr->kind == CCL_EXPR_BINARY || (expr->kind == CCL_EXPR_ASSIGN && expr->op);
 }
@@ -120,9 +122,14 @@ void ccl_timeline_estimate_work(struct ccl_timeline *timeline)
     struct estimate estimate = {ccl_present_new(timeline->behaviour, timeline->block), global_places,
                                 by_function, 0};
 
-    for (unsigned i = 0; i < accesses->len; i++)
-        if (((const struct ccl_access *)accesses->pdata[i])->space == CCL_SPACE_GLOBAL)
-            g_hash_table_add(global_places, (gpointer)((const struct ccl_access *)accesses->pdata[i])->place);
+    for (unsigned i = accesses->len; i-- > 0;) { /* backwards, so that the load of an update counts */
+        const struct ccl_access *access = accesses->pdata[i];
+        bool waits = access->op == CCL_LOAD && access->address->flags & CCL_HAS_THREAD;
+
+        if (access->space == CCL_SPACE_GLOBAL)
+            g_hash_table_insert(global_places, (gpointer)access->place,
+                                GUINT_TO_POINTER(waits ? GLOBAL_LOAD_WORK : OTHER_GLOBAL_WORK));
+    }
     if (timeline->block)
         ccl_present_enter_warp(&estimate.present, 0);
     estimate_steps(&estimate, timeline, 0, timeline->steps->len, 1);

@@ -4,23 +4,24 @@
 #define STRIDE 81 // odd, so that the frames' reads meet no bank conflict
 #define TAPS 96
 #define HIDDEN 128
-#define SPAN ((THREADS - 1) * STRIDE + TAPS)
+#define SPAN (THREADS * STRIDE + TAPS)
 
 static __global__ void detect( // finding: shared-memory-occupancy
-    const float *audio, const float2 *taps, const float4 *units, float *scores, int samples, int frames)
+    const float4 *audio, const float2 *taps, const float4 *units, float *scores, int vectors, int frames)
 {
     __shared__ float4 weights[HIDDEN];
-    __shared__ float tile[SPAN];
-    const int frame = blockIdx.x * THREADS + threadIdx.x, first = blockIdx.x * THREADS * STRIDE;
+    __shared__ float4 tile[SPAN / 4];
+    const int frame = blockIdx.x * THREADS + threadIdx.x, first = blockIdx.x * (THREADS * STRIDE / 4);
     float low = 0.0f, high = 0.0f, score = 0.0f;
 
     for (int i = threadIdx.x; i < HIDDEN; i += THREADS)
         weights[i] = units[i];
-    for (int i = threadIdx.x; i < SPAN; i += THREADS)
-        tile[i] = first + i < samples ? audio[first + i] : 0.0f;
+#pragma unroll 4
+    for (int i = threadIdx.x; i < SPAN / 4; i += THREADS)
+        tile[i] = audio[min(first + i, vectors - 1)];
     __syncthreads();
     for (int k = 0; k < TAPS; k++) {
-        const float sample = tile[threadIdx.x * STRIDE + k];
+        const float sample = reinterpret_cast<const float *>(tile)[threadIdx.x * STRIDE + k];
         const float2 tap = taps[k];
         low += tap.x * sample;
         high += tap.y * sample;
@@ -35,9 +36,11 @@ static __global__ void detect( // finding: shared-memory-occupancy
         scores[frame] = score;
 }
 
-void run(const float *audio, const float2 *taps, const float4 *units, float *scores, int frames)
+// The audio has TAPS samples more than the frames step over, in whole vectors.
+void run(const float4 *audio, const float2 *taps, const float4 *units, float *scores, int frames)
 {
-    detect<<<(frames + THREADS - 1) / THREADS, THREADS>>>(audio, taps, units, scores, frames * STRIDE, frames);
+    const int blocks = (frames + THREADS - 1) / THREADS;
+    detect<<<blocks, THREADS>>>(audio, taps, units, scores, (frames * STRIDE + TAPS) / 4, frames);
 }
 
 template <typename T>
@@ -53,14 +56,14 @@ static T *filled(int count, int period)
 int main()
 {
     const int frames = 2 * THREADS + 13;
-    float *audio = filled<float>(frames * STRIDE, 23), *taps = filled<float>(2 * TAPS, 5);
+    float *audio = filled<float>(frames * STRIDE + TAPS, 23), *taps = filled<float>(2 * TAPS, 5);
     float *units = filled<float>(4 * HIDDEN, 3), *scores = filled<float>(frames, 3);
-    run(audio, (const float2 *)taps, (const float4 *)units, scores, frames);
+    run((const float4 *)audio, (const float2 *)taps, (const float4 *)units, scores, frames);
     if (cudaDeviceSynchronize() != cudaSuccess)
         return 2;
     for (int frame = 0; frame < frames; frame++) {
         double low = 0, high = 0, score = 0;
-        for (int k = 0; k < TAPS && frame * STRIDE + k < frames * STRIDE; k++) {
+        for (int k = 0; k < TAPS; k++) {
             low += taps[2 * k] * audio[frame * STRIDE + k];
             high += taps[2 * k + 1] * audio[frame * STRIDE + k];
         }
