@@ -155,13 +155,14 @@ static bool is_fed_by_store(const struct loop *loop, const struct ccl_access *lo
 /* A load that has lanes far apart has a worse fault, and one that creeps along a sector hits the cache. */
 static bool misses_cache(const struct loop *loop, const struct ccl_traffic *load)
 {
-    if (!ccl_traffic_is_decided(load))
-        return load->pattern == CCL_PATTERN_INDIRECT;
     ccl_value step = ccl_value_step(loop->pool, ccl_access_start(loop->pool, load->access), loop->counter);
 
     step = step && load->instance ? ccl_instance_value(load->instance, step) : step;
-    return step && load->pattern != CCL_PATTERN_BROADCAST && !ccl_traffic_is_wasteful(load) &&
-           (!ccl_value_is_number(step) || ABS(step->constant) >= CCL_SECTOR_BYTES);
+    if (step && ccl_value_is_number(step) && ABS(step->constant) < CCL_SECTOR_BYTES)
+        return false;
+    if (!ccl_traffic_is_decided(load))
+        return load->pattern == CCL_PATTERN_INDIRECT;
+    return step && load->pattern != CCL_PATTERN_BROADCAST && !ccl_traffic_is_wasteful(load);
 }
 
 static void hold(struct ccl_hold *hold, bool is_held, const struct ccl_traffic *load,

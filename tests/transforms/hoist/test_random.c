@@ -34,8 +34,9 @@ static char *judge(const char *source, unsigned *n_applied)
     if (run->status > 1 || json_array_size(fixes) > 1)
         return g_strdup_printf("exit status %d, %zu fixes: %s", run->status, json_array_size(fixes),
                                run->err);
-    if (reason &&
-        (!g_str_equal(string_at(fixes, "0/status"), "refused") || strstr(reason, "could not be verified")))
+    /* An array of indices is never made to overlap, so a fallback that only that leads to is not reached. */
+    if (reason && (!g_str_equal(string_at(fixes, "0/status"), "refused") ||
+                   (strstr(reason, "could not be verified") && !strstr(reason, "no run reached"))))
         return g_strdup(reason);
     if (reason || !json_array_size(fixes))
         return NULL;
