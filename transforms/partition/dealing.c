@@ -113,7 +113,8 @@ static bool find_handed_on(struct cut *cut, const struct ccl_stmt *const *stmts)
     GPtrArray *declarations = ccl_work_list(cut->work);
 
     for (unsigned i = 0; i < cut->dealing->n_dealt; i++) {
-        if (stmts[i]->kind == CCL_STMT_BLOCK && (!stmts[i]->n_children || stmts[i]->span.is_macro_use))
+        if (stmts[i]->kind == CCL_STMT_BLOCK &&
+            (!stmts[i]->n_children || (stmts[i]->span.is_macro_use && !ccl_stmt_declares_plainly(stmts[i]))))
             return false; /* it may declare what the second part needs */
         ccl_steps_of(cut->work, stmts[i], declarations);
     }

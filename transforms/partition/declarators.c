@@ -68,7 +68,7 @@ static struct ccl_step *add_step(struct ccl_work *work, const struct ccl_stmt *s
     return step;
 }
 
-static bool can_cut(const struct ccl_stmt *stmt)
+bool ccl_stmt_declares_plainly(const struct ccl_stmt *stmt)
 {
     unsigned end = stmt->span.begin;
 
@@ -82,7 +82,7 @@ static bool can_cut(const struct ccl_stmt *stmt)
             return false;
         end = part->span.end;
     }
-    return !stmt->span.is_macro_use &&
+    return stmt->n_children &&
            end_of_specifiers(stmt->span, stmt->children[0]->variable->name) > stmt->span.begin;
 }
 
@@ -123,7 +123,7 @@ void ccl_steps_of_declaration(struct ccl_work *work, const struct ccl_stmt *stmt
     struct ccl_plan *plan = work->plan;
     struct ccl_span whole = ccl_span_of_statement(stmt->span);
 
-    if (!can_cut(stmt)) {
+    if (!ccl_stmt_declares_plainly(stmt)) {
         add_step(work, stmt->n_children == 1 ? stmt->children[0] : stmt, whole, ccl_plan_text(plan, whole),
                  steps);
         return;

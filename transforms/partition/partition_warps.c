@@ -68,6 +68,8 @@ static bool explain_imbalance(const struct ccl_work *work, int64_t total_cost)
     CCL_FOR_EACH (const struct ccl_step, step, work->steps)
         if (step->kind == CCL_STEP_TASK && (!heaviest || step->effects.cost > heaviest->effects.cost))
             heaviest = step;
+    if (total_cost < CCL_MIN_SHARED_COST)
+        return ccl_plan_refuse(work->plan, "a point has too little work to share");
     if (!heaviest || 4 * (int64_t)heaviest->effects.cost < total_cost)
         return ccl_plan_refuse(
             work->plan, "too few of its statements are independent to keep several warps busy; if its arrays "

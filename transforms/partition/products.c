@@ -68,7 +68,8 @@ static bool can_join(const struct ccl_work *work, unsigned first, unsigned last)
         if (i < first || i > last)
             continue;
         cost += step->effects.cost;
-        holds &= step->kind == CCL_STEP_TASK && !step->braces && !step->span.is_macro_use;
+        holds &= step->kind == CCL_STEP_TASK && !step->braces &&
+                 !(step->stmt->kind == CCL_STMT_BLOCK && step->span.is_macro_use);
         if (ccl_step_variable(step))
             holds &= i != first && i != last && !step->effects.accesses->len &&
                      step->effects.touches->len <= (step->stmt->expr != NULL);

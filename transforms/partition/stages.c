@@ -260,10 +260,10 @@ static bool choose_home(struct ccl_work *work, struct ccl_local *local)
     }
     local->home = CCL_HOME_SHARED;
     return (declaration->declarator.type && !declaration->declarator.is_deduced) ||
-           ccl_plan_refuse(
-               work->plan,
-               "`%s` has to move to shared memory; declare it as `TYPE NAME` or `TYPE NAME = VALUE`",
-               local->variable->name);
+           ccl_plan_refuse(work->plan,
+                           "`%s` has to move to shared memory; declare it as `TYPE NAME` or `TYPE NAME = "
+                           "VALUE`, with no `auto`",
+                           local->variable->name);
 }
 
 bool ccl_work_form_stages(struct ccl_work *work)

@@ -187,7 +187,7 @@ static bool only_limits_names(const struct ccl_stmt *stmt)
         const struct ccl_stmt *child = stmt->children[i];
 
         holds = child->kind == CCL_STMT_EXPR || child->kind == CCL_STMT_IF ||
-                (is_declaration(child) && !child->span.is_macro_use);
+                (is_declaration(child) && ccl_stmt_declares_plainly(child));
         for (unsigned c = 0; holds && c < child->n_children; c++)
             holds = child->children[c]->variable->space == CCL_SPACE_LOCAL &&
                     child->children[c]->variable->type->kind < CCL_TYPE_POINTER;

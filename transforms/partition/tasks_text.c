@@ -2,7 +2,7 @@
 #include "transforms/partition/writer.h"
 
 enum {
-    MIN_SHARED_COST = 100,
+
     RESERVED_REGISTERS = 32,
     MIN_INPUT_WORDS = 12,
     N_NAMED_RESULTS = 4,
@@ -150,7 +150,7 @@ bool ccl_writer_tasks(struct ccl_writer *writer, GPtrArray *steps)
     CCL_FOR_EACH (const struct ccl_step, step, steps)
         cost += MAX(step->effects.cost, 1);
     if (!ccl_dataflow_read(writer->work, steps, &stage.flow) ||
-        !map(&stage, cost < MIN_SHARED_COST ? 1 : writer->work->n_roles))
+        !map(&stage, cost < CCL_MIN_SHARED_COST ? 1 : writer->work->n_roles))
         return false;
     writer->cost += cost;
     writer->span += stage.span;

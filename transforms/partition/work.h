@@ -144,7 +144,9 @@ void ccl_steps_of(struct ccl_work *work, const struct ccl_stmt *stmt, GPtrArray 
 /* The text, without the margin of the line that "at" begins in. */
 const char *ccl_text_unindent(struct ccl_plan *plan, const char *text, struct ccl_span at);
 
-/* declarators.c: the steps of a declaration. */
+/* declarators.c: whether it is a declaration whose names are all written out; a macro may give the type. */
+bool ccl_stmt_declares_plainly(const struct ccl_stmt *stmt);
+/* The steps of any declaration. */
 void ccl_steps_of_declaration(struct ccl_work *work, const struct ccl_stmt *stmt, GPtrArray *steps);
 
 /* touches.c: of statements that run one after another. "path" is that of the loop around them, or NULL. */

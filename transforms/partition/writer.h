@@ -3,6 +3,8 @@
 #define CCL_TRANSFORMS_PARTITION_WRITER_H
 #include "transforms/partition/dataflow.h"
 
+enum { CCL_MIN_SHARED_COST = 100 }; /* less is left to one role */
+
 struct ccl_writer {
     struct ccl_work *work;
     GString *out;

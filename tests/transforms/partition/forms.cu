@@ -2,7 +2,7 @@
 #define N 10
 #define AT(k) ((k) * n + i)
 #define UNROLL _Pragma("unroll")
-typedef float real;
+#define real float
 struct Slopes { real of[N]; __device__ real &operator[](int k) { return of[k]; } };
 enum { FUEL, OXYGEN, WATER, N_NAMED };
 __constant__ int partner[N] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3};
