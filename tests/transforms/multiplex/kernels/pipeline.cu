@@ -120,7 +120,7 @@ static __global__ void whole_life(float *x)
     x[blockIdx.x * N + threadIdx.x] = polished(v) + tile[0];
 }
 
-// refused: a second block would mostly wait
+// becomes: take_turn();?    for (int k*    }?    pair.end_turn
 static __global__ void other_half_is_carried(float *x)
 {
     __shared__ float tile[2 * N];
@@ -128,10 +128,9 @@ static __global__ void other_half_is_carried(float *x)
     for (int k = 0; k < 8; k++) {
         tile[k % 2 * N + threadIdx.x] = v;
         __syncthreads();
-        v = tile[(k ? 1 - k % 2 : 0) * N + threadIdx.x];
-        v = polished(v);
+        v += tile[(k ? 1 - k % 2 : 0) * N + threadIdx.x];
     }
-    x[blockIdx.x * N + threadIdx.x] = v;
+    x[blockIdx.x * N + threadIdx.x] = polished(v);
 }
 
 // refused: some threads may return on line
@@ -316,13 +315,13 @@ void run(float *x, float *y, int rows, int columns)
     turn_in_each_iteration<N><<<dim3(rows), N>>>(x, y, columns);
     iterations_differ_by_block<<<ceil(rows / 2.0), N>>>(x);
     permuted_each_time<<<dim3(rows, 1, 1), dim3(N, 1, 1)>>>(x);
+    other_half_is_carried<<<rows, N>>>(x);
     half_is_kept<<<rows >> 1 | 1, N, 0, 0>>>(x);
     dynamic_and_called<<<rows, threads, threads * sizeof(float)>>>(x);
 }
 
 void run_refused(float *x, int *flags, int n)
 {
-    other_half_is_carried<<<n, N>>>(x);
     whole_life<<<n, N>>>(x);
     threads_leave<<<n, N>>>(x);
     leaves_in_turn<<<n, N>>>(x);
