@@ -82,3 +82,19 @@ ccl_forms ccl_agenda_extras(const struct ccl_fix_job *job, const struct ccl_draf
             forms |= ccl_form_of(transform);
     return forms;
 }
+
+/* Unless a cure was asked for, a note about waste is beside the point. */
+const struct ccl_finding *ccl_agenda_first_concern(const struct ccl_fix_job *job,
+                                                   const struct ccl_draft *draft, struct ccl_kernel_key key)
+{
+    g_autoptr(GPtrArray) faults = ccl_agenda_cures(job, draft, key, false)
+                                      ? ccl_agenda_faults(job, draft, key)
+                                      : ccl_draft_findings(draft, job, key, CCL_WARNING);
+    g_autoptr(GPtrArray) all = ccl_draft_findings(draft, job, key, CCL_NOTE);
+
+    for (const struct ccl_transform *transform = ccl_transforms; transform->name; transform++)
+        for (unsigned i = 0; is_asked_for(job->transforms, transform) && i < all->len; i++)
+            if (is_note_of(transform, all->pdata[i]))
+                return all->pdata[i];
+    return faults->len ? faults->pdata[0] : NULL;
+}

@@ -14,4 +14,8 @@ ccl_forms ccl_agenda_cures(const struct ccl_fix_job *job, const struct ccl_draft
                            struct ccl_kernel_key key, bool is_untouched);
 ccl_forms ccl_agenda_extras(const struct ccl_fix_job *job, const struct ccl_draft *draft,
                             struct ccl_kernel_key key);
+
+/* The finding that the user expects a rewrite or a reason for, or NULL. */
+const struct ccl_finding *ccl_agenda_first_concern(const struct ccl_fix_job *job,
+                                                   const struct ccl_draft *draft, struct ccl_kernel_key key);
 #endif

@@ -154,8 +154,7 @@ static bool take_step(struct search *search, ccl_forms forms, bool owes_reasons)
 static void explain_silence(struct search *search)
 {
     const struct ccl_fix_job *job = search->job;
-    g_autoptr(GPtrArray) findings = ccl_agenda_faults(job, search->draft, search->key);
-    const struct ccl_finding *first = findings->len ? findings->pdata[0] : NULL;
+    const struct ccl_finding *first = ccl_agenda_first_concern(job, search->draft, search->key);
     const char *asked = job->transforms ? "that was asked for " : "";
 
     if (first)

@@ -47,11 +47,35 @@ static void every_note_is_a_rule(void **state G_GNUC_UNUSED)
         assert_true(!transform->note || ccl_rule_find(transform->note));
 }
 
+static void a_reason_is_owed_for_what_was_asked(void **state G_GNUC_UNUSED)
+{
+    static const struct {
+        const char *source, *options, *rule;
+    } concerns[] = {
+        {KERNEL("shift", "i + 1"), "--transform vectorize", "misaligned-access"},
+        {KERNEL("shift", "i + 1"), "--transform hoist-loads", "none"},
+        {STRIDED_KERNEL, "--transform hoist-loads", "uncoalesced-access"},
+        {CONFLICTED_KERNEL, "--transform hoist-loads", "serialized-loads"},
+        {SERIALIZED_KERNEL, "", "none"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(concerns); i++) {
+        g_autoptr(planned) file = planned_new(concerns[i].source);
+
+        planned_set_options(file, concerns[i].options);
+        const struct ccl_finding *first = ccl_agenda_first_concern(
+            &file->job, file->draft, ccl_draft_key(file->draft, file->draft->program->kernels->pdata[0]));
+
+        assert_string_equal(first ? first->rule->name : "none", concerns[i].rule);
+    }
+}
+
 int main(void)
 {
     GArray *tests = tests_new();
 
     add_table(tests, examples, check_example);
     add_function(tests, every_note_is_a_rule);
+    add_function(tests, a_reason_is_owed_for_what_was_asked);
     return run_in_scratch_folders(tests);
 }
