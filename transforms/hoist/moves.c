@@ -153,16 +153,27 @@ static const struct ccl_move *twin_of(const struct ccl_region *region, const str
     return NULL;
 }
 
+/* The array's name, and the field's if it has one. */
+static const char *stem_of(struct ccl_plan *plan, const struct ccl_access *load)
+{
+    struct ccl_span field = {0};
+
+    for (struct ccl_tokens tokens = {.rest = load->span}; ccl_tokens_next(&tokens);)
+        field = tokens.token;
+    return load->place->kind == CCL_EXPR_MEMBER && field.source && ccl_span_is_word(field)
+               ? ccl_plan_printf(plan, "%s_%s", ccl_plan_stem(plan, load), ccl_plan_text(plan, field))
+               : ccl_plan_stem(plan, load);
+}
+
 static void name_move(struct ccl_mover *mover, struct ccl_move *move)
 {
     struct ccl_plan *plan = mover->region->plan;
     const struct ccl_move *twin = twin_of(mover->region, move);
 
     move->is_repeat = twin;
-    move->name = twin
-                     ? twin->name
-                     : ccl_plan_new_name(plan, ccl_plan_printf(plan, "%s_%s", ccl_plan_stem(plan, move->load),
-                                                               mover->scheme->suffix));
+    move->name = twin ? twin->name
+                      : ccl_plan_new_name(plan, ccl_plan_printf(plan, "%s_%s", stem_of(plan, move->load),
+                                                                mover->scheme->suffix));
 }
 
 /* Try every load, and return why the first that is worth moving stays; or NULL. */

@@ -27,8 +27,28 @@ struct ccl_span ccl_span_assigned(struct ccl_span span, unsigned target_end)
     return value;
 }
 
+/* In "int a, b" only the text of the first has the type. */
+static const struct ccl_variable *first_declared_with(const struct ccl_plan *plan,
+                                                      const struct ccl_variable *variable)
+{
+    g_autoptr(GPtrArray) stmts = ccl_stmt_parts(plan->body);
+
+    for (unsigned i = 0; i < stmts->len; i++) {
+        const struct ccl_stmt *group = stmts->pdata[i];
+        const struct ccl_variable *first = group->n_children ? group->children[0]->variable : NULL;
+
+        for (unsigned c = 1;
+             first && first->type == variable->type && !ccl_stmt_is_braces(group) && c < group->n_children;
+             c++)
+            if (group->children[c]->variable == variable)
+                return first;
+    }
+    return variable;
+}
+
 const char *ccl_plan_type_words(struct ccl_plan *plan, const struct ccl_variable *variable)
 {
+    variable = first_declared_with(plan, variable);
     struct ccl_tokens tokens = {.rest = variable->span};
     const char *words = NULL;
 

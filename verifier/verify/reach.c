@@ -57,9 +57,19 @@ static void probe_blocks(struct ccl_check *check)
     }
 }
 
+/* The rows of a sparse matrix are usually seeded too short for a warp to go round them several times. */
+static void lengthen_rows(struct ccl_check *check)
+{
+    struct ccl_recipe recipe = {.sizes = {5, 5, 5, 5}, .has_long_rows = true, .is_slight = true};
+
+    for (unsigned i = 0; i < check->pairings->len && is_missing_code(check); i++)
+        ccl_check_attempt(check, check->pairings->pdata[i], recipe, 1);
+}
+
 /* Code that no size reaches may be behind a check on the pointers or on the block. */
 void ccl_check_reach(struct ccl_check *check)
 {
+    lengthen_rows(check);
     check->is_probing = true;
     if (ccl_coverage_first_missed(check->coverage, CCL_NEW).file)
         ccl_check_pointers(check, true, true);

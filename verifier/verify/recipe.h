@@ -34,6 +34,7 @@ struct ccl_recipe {
     unsigned seed;
     enum ccl_style style;
     bool has_special_values;
+    bool has_long_rows;   /* between the offsets of a sparse matrix */
     unsigned real_choice; /* from 1, real arguments are negative, 0 and 1 by turns */
     unsigned n_landmarks;
     double landmarks[CCL_SEED_MAX_LANDMARKS]; /* constants for the data to lie around */

@@ -1,6 +1,6 @@
 #include "verifier/verify/seeds.h"
 
-enum { WIDE_RANGE = 1 << 20, MAX_COUNT = 45, MAX_SIGNED = 30000 };
+enum { WIDE_RANGE = 1 << 20, MAX_COUNT = 45, LONG_ROW = 2100, MAX_SIGNED = 30000 };
 
 bool ccl_leaf_is_half(const struct ccl_leaf *leaf)
 {
@@ -39,7 +39,9 @@ static struct ccl_seed_field integers(const struct ccl_seeding *seeding, const s
 
     if (use.content == CCL_CONTENT_OFFSETS)
         return (struct ccl_seed_field){
-            .kind = CCL_SEED_MONOTONE, .high = length * mean_lengths[recipe->seed % 3], .length = length};
+            .kind = CCL_SEED_MONOTONE,
+            .high = length * (recipe->has_long_rows ? LONG_ROW : mean_lengths[recipe->seed % 3]),
+            .length = length};
     if (use.content == CCL_CONTENT_COUNTS)
         return (struct ccl_seed_field){.kind = CCL_SEED_INTEGER,
                                        .high = MIN(MAX_COUNT, seeding->smallest_size)};

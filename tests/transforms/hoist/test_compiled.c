@@ -33,6 +33,29 @@ static void loads_in_flight_double(void **state)
     assert_true(before > 0 && after >= 2 * before);
 }
 
+/* A batch of a warp's iterations is longer than the rows that verification usually seeds. */
+static void a_warp_per_row_is_verified(void **state G_GNUC_UNUSED)
+{
+    write_text(
+        "kernel.cu",
+        "__global__ void spmv(float *parts, const float *v, const int *c, const int *starts, const float "
+        "*x)\n"
+        "{\n"
+        "    float sum = 0;\n"
+        "    for (int j = starts[blockIdx.x] + threadIdx.x; j < starts[blockIdx.x + 1]; j += 32)\n"
+        "        sum += v[j] * x[c[j]];\n"
+        "    parts[blockIdx.x * blockDim.x + threadIdx.x] = sum;\n"
+        "}\n"
+        "void run(float *parts, const float *v, const int *c, const int *starts, const float *x, int rows)\n"
+        "{\n"
+        "    spmv<<<rows, 32>>>(parts, v, c, starts, x);\n"
+        "}\n");
+    g_autoptr(outcome) run =
+        LINT_JSON("--fix", "--verify", "emulator", "--transform", "hoist-loads", "kernel.cu");
+
+    assert_string_equal(string_at(run->report, "fixes/0/status"), "applied");
+}
+
 /* Each kernel of the rule's fixture has one loop. */
 static void the_model_knows_what_nvcc_batches(void **state G_GNUC_UNUSED)
 {
@@ -57,6 +80,7 @@ int main(void)
     GArray *tests = tests_new();
 
     add_table(tests, corpus, loads_in_flight_double);
+    add_function(tests, a_warp_per_row_is_verified);
     add_function(tests, the_model_knows_what_nvcc_batches);
     return run_in_scratch_folders(tests);
 }
