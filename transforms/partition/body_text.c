@@ -88,13 +88,38 @@ static bool write_run(struct ccl_writer *writer, unsigned *next)
     return ccl_writer_tasks(writer, tasks);
 }
 
+/* Every role returns, but one stores. */
+static const char *exit_text(struct ccl_writer *writer, const struct ccl_step *step)
+{
+    struct ccl_plan *plan = writer->work->plan;
+    const struct ccl_stmt *body = step->stmt->body;
+    struct ccl_span first = body->children[0]->span,
+                    last = ccl_span_of_statement(body->children[body->n_children - 2]->span);
+    struct ccl_span work = ccl_span_between(
+        first.source,
+        ccl_span_of_statement(ccl_span_between(first.source, body->span.begin, body->span.begin + 1)).end,
+        last.end);
+    struct ccl_edits *edits = ccl_edits_new(plan->arena);
+    g_autoptr(GString) inner = g_string_new(ccl_plan_text(plan, work));
+    const char *gap = ccl_span_starts_line(first)
+                          ? ccl_plan_printf(plan, "\n%s", ccl_plan_text(plan, ccl_span_indentation(first)))
+                          : " ";
+
+    g_string_replace(inner, "\n", ccl_plan_printf(plan, "\n%s", writer->unit), 0);
+    ccl_edits_replace(edits, work,
+                      ccl_plan_printf(plan, "%sif (%s == 0) {%s%s}", gap, writer->role, inner->str,
+                                      *gap == ' ' && strstr(inner->str, "//") ? "\n" : gap));
+    return ccl_text_unindent(plan, ccl_edits_render(edits, step->span), step->span);
+}
+
 static void write_guard(struct ccl_writer *writer, const struct ccl_step *step)
 {
     bool reads_shared_state = ccl_step_reads_shared_state(writer->work, step);
 
     if (reads_shared_state || step->kind == CCL_STEP_OPEN)
         meet(writer);
-    ccl_writer_step(writer, step, step->text);
+    ccl_writer_step(writer, step,
+                    step->has_last_work && step->effects.stores ? exit_text(writer, step) : step->text);
     writer->has_unmet_work |= reads_shared_state;
     if (step->kind == CCL_STEP_OPEN)
         ccl_writer_indent(writer, 1);

@@ -156,16 +156,30 @@ static void make_common(struct ccl_work *work, const struct ccl_step *step)
             ccl_work_local(work, touch)->home = CCL_HOME_COMMON;
 }
 
+/* Whether one role's stores could change what the test of the guard tells another. */
+static bool upsets_own_test(const struct ccl_work *work, const struct ccl_step *step)
+{
+    struct ccl_span header =
+        ccl_span_between(step->span.source, step->span.begin, step->stmt->body->span.begin);
+    g_autoptr(GPtrArray) tested = ccl_plan_accesses(work->plan, header);
+
+    CCL_FOR_EACH (const struct ccl_access, access, tested)
+        CCL_FOR_EACH (const struct ccl_access, other, step->effects.accesses)
+            if (ccl_plan_conflict(work->plan, access, other))
+                return true;
+    return false;
+}
+
 static bool check_guard(struct ccl_work *work, const struct ccl_step *step)
 {
-    bool changes_something = step->effects.stores;
+    bool changes_something = step->has_last_work ? upsets_own_test(work, step) : step->effects.stores;
 
     if (can_be_common(work, step)) {
         make_common(work, step);
         return true;
     }
     CCL_FOR_EACH (const struct ccl_touch, touch, step->effects.touches)
-        changes_something |= touch->writes;
+        changes_something |= touch->writes && ccl_work_local(work, touch)->home != CCL_HOME_SCRATCH;
     return (!changes_something && step->stmt->kind != CCL_STMT_LOOP) ||
            ccl_plan_refuse(
                work->plan,

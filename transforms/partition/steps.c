@@ -195,9 +195,24 @@ static bool only_limits_names(const struct ccl_stmt *stmt)
     return holds;
 }
 
+/* if (...) { statements; return; } */
+static bool is_exit_with_work(const struct ccl_stmt *stmt)
+{
+    const struct ccl_stmt *body =
+        stmt->kind == CCL_STMT_IF && !stmt->otherwise && !stmt->span.is_macro_use ? stmt->body : NULL;
+    bool holds = body && ccl_stmt_is_braces(body) && body->n_children > 1;
+
+    for (unsigned i = 0; holds && i < body->n_children; i++)
+        holds = i + 1 < body->n_children
+                    ? !ccl_stmt_may_leave(body->children[i])
+                    : body->children[i]->kind == CCL_STMT_RETURN && !body->children[i]->expr &&
+                          !body->children[i]->span.is_macro_use;
+    return holds;
+}
+
 static bool is_exit(const struct ccl_stmt *stmt)
 {
-    return (stmt->kind == CCL_STMT_RETURN && !stmt->expr) ||
+    return (stmt->kind == CCL_STMT_RETURN && !stmt->expr) || is_exit_with_work(stmt) ||
            (stmt->kind == CCL_STMT_IF && !stmt->otherwise && stmt->body && ccl_guard_exit(stmt));
 }
 
@@ -226,6 +241,7 @@ static bool read_statement(struct reader *reader, const struct ccl_stmt *stmt, b
     ccl_steps_of(work, stmt, steps);
     CCL_FOR_EACH (struct ccl_step, step, steps) {
         step->kind = is_exit(stmt) ? CCL_STEP_EXIT : CCL_STEP_TASK;
+        step->has_last_work = is_exit_with_work(stmt);
         add_step(reader, step, step->stmt);
     }
     return true;

@@ -63,6 +63,7 @@ struct ccl_step {
     unsigned n_joined;
     const char *obstacle; /* why a loop is not dealt */
     struct ccl_dealing *dealing;
+    bool has_last_work; /* before the return of an EXIT step, for one role to do */
     int stage;
 };
 
@@ -102,10 +103,12 @@ struct ccl_work {
     GPtrArray *lists, *graphs; /* to free */
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type and a name cannot be enclosed
 #define CCL_FOR_EACH(type, item, list)                                                                       \
     for (type * item, **item##_at = (type **)(list)->pdata,                                                  \
                       **item##_end = item##_at ? item##_at + (list)->len : NULL;                             \
          item##_at != item##_end && (item = *item##_at); item##_at++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* An array that lasts as long as the work. */
 GPtrArray *ccl_work_list(struct ccl_work *work);

@@ -66,6 +66,11 @@ static __global__ void reactions(const real *__restrict__ in, real *__restrict__
 {
     const size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
     if (i >= n) return;
+    if (in[i] < -1) { // nothing burns here
+        for (int k = 0; k < N; k++)
+            out[k * (size_t)n + i] = 0;
+        return;
+    }
     real c[N], rate[N] = {0};
     for (int k = 0; k < N; ++k) c[k] = soft(in[k * (size_t)n + i]);
     const auto heat = soft(spread(c, N));

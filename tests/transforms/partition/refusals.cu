@@ -98,7 +98,8 @@ static __global__ void stores_and_returns(ARGUMENTS)
         return;
     if (in[i] < 0) {
         out[i] = 0;
-        return;
+        if (in[i] < -1)
+            return;
     }
     for (int k = 0; k < 16; k++)
         out[k * n + i] = expf(in[k * n + i]);
@@ -296,6 +297,20 @@ static __global__ void checks_in_debug_builds(ARGUMENTS)
         out[k * n + i] = expf(in[k * n + i]);
 }
 
+// refused: changes something
+static __global__ void clears_what_it_tests(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    if (out[i] < 0) {
+        out[i] = 0;
+        return;
+    }
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+}
+
 void run(const float *in, float *out, int n, int pitch, int block)
 {
     synchronizes<<<n, 64>>>(in, out, n);
@@ -321,5 +336,6 @@ void run(const float *in, float *out, int n, int pitch, int block)
     changes_parameter<<<n, 64>>>(in, out, n);
     hides_constant<<<n, 64>>>(in, out, n);
     checks_in_debug_builds<<<n, 64>>>(in, out, n);
+    clears_what_it_tests<<<n, 64>>>(in, out, n);
     has_any_block<<<n, block>>>(in, out, n);
 }
