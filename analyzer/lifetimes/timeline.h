@@ -77,6 +77,9 @@ char *ccl_timeline_names(const struct ccl_timeline *timeline, ccl_array_set arra
 /* touches.c: list the arrays, and then which accesses and steps touch them. */
 void ccl_timeline_find_arrays(struct ccl_timeline *timeline);
 void ccl_timeline_find_touches(struct ccl_timeline *timeline);
+/* dormant.c: whether another build may run code in the statement that this one does not, and that could reach
+ * shared memory. */
+bool ccl_stmt_has_dormant_code(const struct ccl_behaviour *behaviour, const struct ccl_stmt *stmt);
 /* liveness.c */
 void ccl_timeline_find_live(struct ccl_timeline *timeline);
 /* refill.c: whether the steps from "first" to "last" read nothing that was in the array before them. */

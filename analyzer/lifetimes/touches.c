@@ -144,30 +144,10 @@ static void add_touch(struct ccl_timeline *timeline, struct ccl_touch touch)
         timeline->obstacle = "a macro hides where it uses shared memory";
 }
 
-struct dead_code {
-    const struct ccl_behaviour *behaviour;
-    bool is_found;
-};
-
-static void look_for_dead_code(const struct ccl_expr *expr, void *data)
-{
-    struct dead_code *dead = data;
-    const struct ccl_expr *place =
-        expr->kind == CCL_EXPR_LOAD || expr->kind == CCL_EXPR_ASSIGN ? expr->operands[0] : NULL;
-    bool is_local = place && place->kind == CCL_EXPR_VARIABLE && place->variable->space == CCL_SPACE_LOCAL;
-
-    if ((place && !is_local) || expr->kind == CCL_EXPR_CALL ||
-        (expr->kind == CCL_EXPR_INTRINSIC && expr->intrinsic == CCL_INTRINSIC_ATOMIC))
-        dead->is_found |= !g_hash_table_contains(dead->behaviour->values, expr);
-}
-
 /* Code that a constant switches off has no accesses now, but may have any under another value. */
-static void add_dead_code(struct ccl_timeline *timeline, struct ccl_step *step)
+static void add_unseen(struct ccl_timeline *timeline, struct ccl_step *step)
 {
-    struct dead_code dead = {timeline->behaviour, false};
-
-    ccl_stmt_walk(step->stmt, look_for_dead_code, &dead);
-    if (dead.is_found)
+    if (ccl_stmt_has_dormant_code(timeline->behaviour, step->stmt))
         step->touched = timeline->vague = all_arrays(timeline);
 }
 
@@ -185,5 +165,5 @@ void ccl_timeline_find_touches(struct ccl_timeline *timeline)
     }
     for (unsigned i = 0; i < timeline->steps->len; i++)
         if (ccl_timeline_step(timeline, i)->kind == CCL_STEP_STATEMENT)
-            add_dead_code(timeline, ccl_timeline_step(timeline, i));
+            add_unseen(timeline, ccl_timeline_step(timeline, i));
 }

@@ -2,29 +2,40 @@
  * grid's extent as one more argument. */
 #include "transforms/multiplex/pair.h"
 
-/* The text of the grid or the block, between the chevrons; it has no source if a macro hides the commas. */
+/* Some editors put spaces between the three signs. */
+static bool is_at_chevrons(struct ccl_tokens tokens, const char *sign)
+{
+    int n = 0;
+
+    while (n < 3 && ccl_span_is(tokens.token, sign) && (++n == 3 || ccl_tokens_next(&tokens)))
+        continue;
+    return n == 3;
+}
+
+/* The text of the grid or the block; it has no source if a macro hides the commas. */
 static struct ccl_span written(const struct ccl_launch *launch, unsigned operand)
 {
-    struct ccl_span whole = launch->expr->span, argument = {0};
-    unsigned position = CCL_LAUNCH_KERNEL;
-    int depth = 0;
+    struct ccl_tokens tokens = {.rest = launch->expr->span};
+    struct ccl_span argument = {0};
+    unsigned position = CCL_LAUNCH_GRID;
 
-    for (struct ccl_tokens tokens = {.rest = whole}; ccl_tokens_next(&tokens);) {
-        const char *text = whole.source->text + tokens.token.begin;
-        bool is_end = !depth && position && (*text == ',' || g_str_has_prefix(text, ">>>"));
+    while (ccl_tokens_next(&tokens) && !is_at_chevrons(tokens, "<"))
+        continue;
+    ccl_tokens_next(&tokens);
+    ccl_tokens_next(&tokens);
+    for (int depth = 0; position <= operand && ccl_tokens_next(&tokens);) {
+        char c = tokens.token.source->text[tokens.token.begin];
 
-        if (is_end && position == operand)
-            return argument;
-        if (is_end && *text == '>')
+        if (!depth && is_at_chevrons(tokens, ">"))
             break;
-        if (is_end || (!position && tokens.token.begin >= 2 && g_str_has_prefix(text - 2, "<<<")))
+        if (!depth && c == ',')
             position++;
         else if (position == operand)
-            argument = ccl_span_between(whole.source, argument.source ? argument.begin : tokens.token.begin,
-                                        tokens.token.end);
-        depth += (strchr("([{", *text) != NULL) - (strchr(")]}", *text) != NULL);
+            argument = ccl_span_between(
+                tokens.token.source, argument.source ? argument.begin : tokens.token.begin, tokens.token.end);
+        depth += (strchr("([{", c) != NULL) - (strchr(")]}", c) != NULL);
     }
-    return (struct ccl_span){0};
+    return argument;
 }
 
 /* A comma between template arguments would have cut it short. */

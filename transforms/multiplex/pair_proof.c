@@ -30,7 +30,10 @@ static void check_intrinsic(struct search *search, const struct ccl_expr *call)
     bool is_plain = g_str_equal(call->name, "__syncthreads") || g_str_equal(call->name, "sync");
     const struct ccl_stmt *body = search->function ? search->function->body : plan->body;
 
-    if (call->intrinsic != CCL_INTRINSIC_BARRIER) {
+    if (g_str_has_prefix(call->name, "clock")) {
+        ccl_plan_refuse(plan, "it reads the clock on line %u, and would time its waits too",
+                        line_of(call->span));
+    } else if (call->intrinsic != CCL_INTRINSIC_BARRIER) {
         if (!g_str_equal(call->name, "this_thread_block") &&
             (is_of_groups(call) || g_str_equal(call->name, "sync")))
             ccl_plan_refuse(plan, "`%s` on line %u uses a cooperative group, which would see both blocks",

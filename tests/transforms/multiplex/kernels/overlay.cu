@@ -193,6 +193,24 @@ static __global__ void read_if_the_macro_were_zero(float *x)
     x[threadIdx.x] = N > 0 ? v : *first;
 }
 
+#define RECOMPUTES 1
+
+static __device__ float recalled(const float *line, float v)
+{
+    if (RECOMPUTES)
+        return 2.0f * v;
+    return line[threadIdx.x];
+}
+
+// refused: `a` and `b` may be live together
+static __global__ void switched_off_in_a_callee(float *x)
+{
+    __shared__ float a[N], b[N];
+    float v = swapped(a, x[threadIdx.x]);
+    v = swapped(b, v);
+    x[threadIdx.x] = recalled(a, v);
+}
+
 // refused: `a` and `b` may be live together
 static __global__ void warps_apart(float *x)
 {

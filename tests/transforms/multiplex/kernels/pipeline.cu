@@ -316,7 +316,7 @@ void run(float *x, float *y, int rows, int columns)
     iterations_differ_by_block<<<ceil(rows / 2.0), N>>>(x);
     permuted_each_time<<<dim3(rows, 1, 1), dim3(N, 1, 1)>>>(x);
     other_half_is_carried<<<rows, N>>>(x);
-    half_is_kept<<<rows >> 1 | 1, N, 0, 0>>>(x);
+    half_is_kept << < rows >> 1 | 1, N, 0, 0 >> > (x);
     dynamic_and_called<<<rows, threads, threads * sizeof(float)>>>(x);
 }
 
