@@ -14,8 +14,8 @@ void ccl_baseline_free(struct ccl_baseline *baseline);
 bool ccl_baseline_covers(const struct ccl_baseline *baseline, const json_t *finding, GHashTable *tally);
 
 /* Learn from one file's result which entries are still needed. One that is to be written also takes its
- * findings in. */
-void ccl_baseline_note(struct ccl_baseline *baseline, const struct ccl_lint_task *task, const json_t *result);
+ * findings in. A moved file's entry serves one file: in any later one, the finding is put back as new. */
+void ccl_baseline_note(struct ccl_baseline *baseline, const struct ccl_lint_task *task, json_t *result);
 
 /* Append the entries that the results noted show to be needed no more. */
 void ccl_baseline_list_stale(const struct ccl_baseline *baseline, const struct ccl_inputs *inputs,

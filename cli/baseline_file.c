@@ -83,10 +83,13 @@ int ccl_baseline_write(const struct ccl_baseline *baseline, const struct ccl_inp
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(free);
     g_autoptr(GString) text = g_string_new("");
     g_autofree char *target = realpath(baseline->shown, NULL);
+    bool is_spanned = ccl_baseline_is_spanned(baseline, inputs);
 
     for (unsigned i = 0; i < baseline->entries->len; i++) {
         const struct ccl_baseline_entry *entry = baseline->entries->pdata[i];
-        bool is_kept = !ccl_baseline_is_judged(baseline, entry, inputs);
+        bool has_shrunk = entry->n_found < entry->count || entry->severity_found < entry->severity;
+        bool is_kept =
+            has_shrunk && !entry->new_path && !ccl_baseline_is_judged(baseline, entry, inputs, is_spanned);
         int count = MAX(entry->n_found, is_kept ? entry->count : 0);
         json_auto_t *record =
             ccl_baseline_record(entry, ccl_path_relative(baseline->folder, entry->path),

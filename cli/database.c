@@ -1,16 +1,21 @@
 #include "cli/database.h"
 #include <jansson.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include "cli/paths.h"
 
 #define FILE_NAME "compile_commands.json"
 
 struct database {
     json_t *entries;
-    GHashTable *by_path; /* a CUDA file, or any folder above one -> its entry */
+    GHashTable *by_path; /* a CUDA file, or any folder above one, with no link to a folder -> its entry */
+    GHashTable *real_folders; /* as the entries spell them -> without links */
+    char *stamp;
     GError *error;
 };
 
 struct ccl_databases {
-    GHashTable *by_path;
+    GHashTable *cache;
     struct database *chosen;
 };
 
@@ -20,6 +25,8 @@ static void free_database(gpointer data)
 
     json_decref(database->entries);
     g_hash_table_unref(database->by_path);
+    g_hash_table_unref(database->real_folders);
+    g_free(database->stamp);
     g_clear_error(&database->error);
     g_free(database);
 }
@@ -39,13 +46,24 @@ static bool go_up(char *path)
     return slash;
 }
 
+/* The build and the user may reach one folder by different links. */
+static char *key_of(const struct database *database, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+
+    if (!g_hash_table_contains(database->real_folders, folder))
+        g_hash_table_insert(database->real_folders, g_strdup(folder), ccl_path_real(folder));
+    return g_build_filename(g_hash_table_lookup(database->real_folders, folder), name, NULL);
+}
+
 static bool index_entry(struct database *database, json_t *entry, const char *home)
 {
     if (!field(entry, "file") || !field(entry, "directory") ||
         !(field(entry, "command") || json_is_array(json_object_get(entry, "arguments"))))
         return false;
     g_autofree char *folder = g_canonicalize_filename(field(entry, "directory"), home);
-    g_autofree char *path = g_canonicalize_filename(field(entry, "file"), folder);
+    g_autofree char *spelled = g_canonicalize_filename(field(entry, "file"), folder);
+    g_autofree char *path = key_of(database, spelled);
     bool is_cuda = g_str_has_suffix(path, ".cu");
 
     json_object_set_new(entry, "directory", json_string_nocheck(folder));
@@ -78,20 +96,49 @@ static void load(struct database *database, const char *path)
                     "%s: entry %zu lacks \"directory\", \"file\" or a command", path, i + 1);
 }
 
+static char *stamp_of(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) != 0
+               ? g_strdup("")
+               : g_strdup_printf("%ju %jd %jd.%ld", (uintmax_t)status.st_ino, (intmax_t)status.st_size,
+                                 (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
 static struct database *open_database(struct ccl_databases *databases, const char *path)
 {
-    struct database *database = g_hash_table_lookup(databases->by_path, path);
+    struct database *database = g_hash_table_lookup(databases->cache, path);
 
     if (!database) {
         database = g_new0(struct database, 1);
         database->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        database->real_folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        database->stamp = stamp_of(path);
         load(database, path);
-        g_hash_table_insert(databases->by_path, g_strdup(path), database);
+        g_hash_table_insert(databases->cache, g_strdup(path), database);
     }
     return database;
 }
 
-struct ccl_databases *ccl_databases_new(const char *folder, GError **error)
+GHashTable *ccl_database_cache_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_database);
+}
+
+static gboolean has_changed(gpointer path, gpointer database, G_GNUC_UNUSED gpointer data)
+{
+    g_autofree char *stamp = stamp_of(path);
+
+    return !g_str_equal(stamp, ((const struct database *)database)->stamp);
+}
+
+void ccl_database_cache_refresh(GHashTable *cache)
+{
+    g_hash_table_foreach_remove(cache, has_changed, NULL);
+}
+
+struct ccl_databases *ccl_databases_new(GHashTable *cache, const char *folder, GError **error)
 {
     struct ccl_databases *databases = g_new0(struct ccl_databases, 1);
     g_autofree char *given =
@@ -100,7 +147,7 @@ struct ccl_databases *ccl_databases_new(const char *folder, GError **error)
             : NULL;
     g_autofree char *path = given ? g_canonicalize_filename(given, NULL) : NULL;
 
-    databases->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_database);
+    databases->cache = cache;
     databases->chosen = path ? open_database(databases, path) : NULL;
     if (databases->chosen && databases->chosen->error) {
         g_propagate_error(error, g_error_copy(databases->chosen->error));
@@ -111,8 +158,6 @@ struct ccl_databases *ccl_databases_new(const char *folder, GError **error)
 
 void ccl_databases_free(struct ccl_databases *databases)
 {
-    if (databases)
-        g_hash_table_unref(databases->by_path);
     g_free(databases);
 }
 
@@ -147,7 +192,7 @@ bool ccl_databases_add_flags(struct ccl_databases *databases, const char *path, 
 {
     const struct database *database =
         databases->chosen ? databases->chosen : nearest_database(databases, path);
-    g_autofree char *near = g_strdup(path);
+    g_autofree char *near = database ? key_of(database, path) : NULL;
     const json_t *entry = NULL;
 
     if (database && database->error) {

@@ -5,9 +5,14 @@
 
 struct ccl_databases;
 
+/* The databases that have been read, by path. */
+GHashTable *ccl_database_cache_new(void);
+/* Forget those that have changed on disk. No struct ccl_databases may be using the cache. */
+void ccl_database_cache_refresh(GHashTable *cache);
+
 /* With a folder, use the database there, and fail if it is unusable. Without one, each file uses the nearest
- * database in a folder above it or in that folder's "build". */
-struct ccl_databases *ccl_databases_new(const char *folder, GError **error);
+ * database in a folder above it or in that folder's "build". Borrows "cache". */
+struct ccl_databases *ccl_databases_new(GHashTable *cache, const char *folder, GError **error);
 void ccl_databases_free(struct ccl_databases *databases);
 
 /* Add the flags for an absolute path. A file without an entry, such as a header, borrows those of the nearest

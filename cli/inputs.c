@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 #include <errno.h>
 #include <stdio.h>
+#include "cli/paths.h"
 #include "verifier/gpu/bundle.h"
 
 #define STANDARD_INPUT "<stdin>"
@@ -127,6 +128,21 @@ void ccl_inputs_free(struct ccl_inputs *inputs)
     g_ptr_array_unref(inputs->roots);
     g_ptr_array_unref(inputs->shown_roots);
     g_free(inputs);
+}
+
+void ccl_inputs_add_root(struct ccl_inputs *inputs, const char *folder)
+{
+    g_ptr_array_set_size(inputs->roots, (int)inputs->shown_roots->len);
+    add_root(inputs, folder);
+    g_ptr_array_add(inputs->roots, NULL);
+}
+
+bool ccl_inputs_hold(const struct ccl_inputs *inputs, const char *path)
+{
+    for (unsigned i = 0; i < inputs->folders->len; i++)
+        if (ccl_path_below(inputs->folders->pdata[i], path))
+            return true;
+    return false;
 }
 
 char *ccl_inputs_show(const struct ccl_inputs *inputs, const char *path)

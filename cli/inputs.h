@@ -16,7 +16,7 @@ struct ccl_file {
 
 struct ccl_inputs {
     GPtrArray *files;       /* struct ccl_file, each once */
-    GPtrArray *roots;       /* absolute folders, the working one last; NULL-terminated */
+    GPtrArray *roots;       /* absolute folders: those given, then the working one; NULL-terminated */
     GPtrArray *shown_roots; /* the same as given */
     GHashTable *by_path;
     GPtrArray *folders; /* absolute: those given, which are linted whole */
@@ -24,6 +24,12 @@ struct ccl_inputs {
 
 struct ccl_inputs *ccl_inputs_new(char *const *paths);
 void ccl_inputs_free(struct ccl_inputs *inputs);
+
+/* Report on the headers under this absolute folder too. */
+void ccl_inputs_add_root(struct ccl_inputs *inputs, const char *folder);
+
+/* Whether the absolute path is in a folder that is linted whole. */
+bool ccl_inputs_hold(const struct ccl_inputs *inputs, const char *path);
 
 /* An absolute path as the user would write it. */
 char *ccl_inputs_show(const struct ccl_inputs *inputs, const char *path);

@@ -34,29 +34,50 @@ static void add_program(json_t *result, const struct ccl_inputs *inputs, const s
                                   inputs, ((const struct ccl_source *)program->sources->pdata[i])->path)));
 }
 
-/* Another file may need a header's comment, so those in use are listed for the merge. */
-static void add_suppressions(const struct ccl_lint_task *task, const struct ccl_analysis *analysis,
-                             struct ccl_report *report, json_t *result)
+/* An error anywhere may have cost a launch, an instantiation or a call. */
+static bool is_complete(const struct ccl_program *program)
 {
-    json_t *needed = json_array();
+    return !program->errors->len && !program->skipped->len && !program->messages->len;
+}
 
-    for (unsigned s = 0; s < analysis->program->sources->len; s++) {
-        const struct ccl_source *source = analysis->program->sources->pdata[s];
-        const GArray *all = source->is_reported ? ccl_report_suppressions(report, source) : NULL;
+/* Another file may need a header's comment, so those that may be in use are listed for the merge. */
+static void add_suppressions(const struct ccl_lint_task *task, const struct ccl_analysis *analysis,
+                             const struct ccl_source *source, const GArray *all, json_t *result)
+{
+    bool is_header = task->file->is_header || source != analysis->program->sources->pdata[0];
+    bool sees_all_users =
+        is_complete(analysis->program) && (!is_header || ccl_inputs_hold(task->inputs, source->path));
 
-        for (unsigned i = 0; all && i < all->len; i++) {
-            const struct ccl_suppression *suppression = &g_array_index(all, struct ccl_suppression, i);
-            g_autofree char *fault = ccl_suppression_fault(suppression, analysis);
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct ccl_suppression *suppression = &g_array_index(all, struct ccl_suppression, i);
+        bool is_needed;
+        g_autofree char *fault = ccl_suppression_fault(suppression, analysis, sees_all_users, &is_needed);
 
-            if (fault)
-                json_array_append_new(json_object_get(result, "findings"),
-                                      ccl_record_unused(task->inputs, suppression->span, fault));
-            else if (suppression->is_used)
-                json_array_append_new(needed,
-                                      ccl_record_locate(task->inputs, suppression->span, json_object()));
-        }
+        if (fault)
+            json_array_append_new(json_object_get(result, "findings"),
+                                  ccl_record_unused(task->inputs, suppression->span, fault));
+        else if (is_needed || !sees_all_users)
+            json_array_append_new(json_object_get(result, "needed_suppressions"),
+                                  ccl_record_locate(task->inputs, suppression->span, json_object()));
     }
-    json_object_set_new(result, "needed_suppressions", needed);
+}
+
+static void check_suppressions(const struct ccl_lint_task *task, const struct ccl_analysis *analysis,
+                               struct ccl_report *report, json_t *result)
+{
+    json_object_set_new(result, "needed_suppressions", json_array());
+    for (unsigned i = 0; i < analysis->program->sources->len; i++) {
+        const struct ccl_source *source = analysis->program->sources->pdata[i];
+
+        if (source->is_reported)
+            add_suppressions(task, analysis, source, ccl_report_suppressions(report, source), result);
+    }
+}
+
+bool ccl_result_may_lack_headers(const json_t *result)
+{
+    return json_object_get(result, "error") || (json_is_true(json_object_get(result, "has_errors")) &&
+                                                json_array_size(json_object_get(result, "messages")));
 }
 
 static json_t *lint_program(const struct ccl_lint_task *task, struct ccl_program *program)
@@ -75,8 +96,10 @@ static json_t *lint_program(const struct ccl_lint_task *task, struct ccl_program
         json_array_append_new(json_object_get(result, "findings"),
                               ccl_record_finding(task->inputs, report->findings->pdata[i]));
     add_program(result, task->inputs, program);
+    json_object_update_new(result, json_pack("{sb sb sb}", "is_complete", is_complete(program), "has_errors",
+                                             program->errors->len > 0, "is_header", task->file->is_header));
     if (!options->kernels && !g_hash_table_contains(options->hidden_rules, CCL_UNUSED_SUPPRESSION))
-        add_suppressions(task, analysis, report, result);
+        check_suppressions(task, analysis, report, result);
     if (task->add_details)
         task->add_details(task, analysis, report, result);
     ccl_findings_select(options, result);

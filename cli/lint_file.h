@@ -27,9 +27,12 @@ struct ccl_lint_task {
 struct ccl_program *ccl_lint_read(const struct ccl_lint_task *task, GError **error);
 
 /* Takes a task. The result has "error"; or "kernels", "findings", "skipped", "messages", "includes" (the
- * shown paths of the user's headers), "parameters" (those of --param that some kernel has) and perhaps
- * "dump". The findings have been through ccl_findings_select. */
+ * shown paths of the user's headers), "parameters" (those of --param that some kernel has), "is_header",
+ * "has_errors", "is_complete" (nothing was in error, missing or skipped) and perhaps "dump". The findings
+ * have been through ccl_findings_select. */
 json_t *ccl_lint_file(void *data);
+/* Whether the file may include headers that its result does not list, as it failed or one was not found. */
+bool ccl_result_may_lack_headers(const json_t *result);
 
 /* The same two, once the file has been read. */
 struct ccl_input ccl_lint_input(const struct ccl_lint_task *task, const GString *text);

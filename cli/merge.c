@@ -1,4 +1,5 @@
 #include "cli/merge.h"
+#include "cli/lint_file.h"
 
 /* How much a file knows about a kernel. */
 enum insight { NO_INSIGHT, GUESSED, INSTANTIATED, LAUNCHED };
@@ -127,6 +128,35 @@ static void note_suppressions(struct merge *merge, const json_t *result)
         g_hash_table_add(merge->seen, ccl_json_place(json_array_get(needed, i)));
 }
 
+/* A file that failed, or missed a header, may be what needs a header's comment. */
+static void spare_headers_comments(struct merge *merge, const char *path, const json_t *result)
+{
+    json_t *finding;
+    size_t i;
+
+    json_array_foreach(json_object_get(result, "findings"), i, finding)
+    {
+        if (!*ccl_json_string(finding, "kernel") && (json_is_true(json_object_get(result, "is_header")) ||
+                                                     !g_str_equal(ccl_json_string(finding, "file"), path)))
+            g_hash_table_add(merge->seen, ccl_json_place(finding));
+    }
+}
+
+static void note_all_suppressions(struct merge *merge, json_t *results)
+{
+    bool may_lack_includers = false;
+    const char *path;
+    json_t *result;
+
+    json_object_foreach(results, path, result) may_lack_includers |= ccl_result_may_lack_headers(result);
+    json_object_foreach(results, path, result)
+    {
+        note_suppressions(merge, result);
+        if (may_lack_includers)
+            spare_headers_comments(merge, path, result);
+    }
+}
+
 static const char *add_result(struct merge *merge, const json_t *result, json_t *messages)
 {
     g_autoptr(GHashTable) own = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -162,7 +192,7 @@ json_t *ccl_merge_results(json_t *results)
     json_t *result;
 
     find_fragments(&merge, results);
-    json_object_foreach(results, path, result) note_suppressions(&merge, result);
+    note_all_suppressions(&merge, results);
     json_object_foreach(results, path, result) if (!g_hash_table_contains(fragments, path))
         note_insights(result, insights);
     json_object_foreach(results, path, result)

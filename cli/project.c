@@ -17,6 +17,7 @@ struct ccl_project {
     GHashTable *settings;  /* configuration's path, or "" -> struct settings */
     GHashTable *by_folder; /* the same, borrowed */
     GHashTable *baselines; /* absolute path -> struct ccl_baseline */
+    GHashTable *database_cache;
 };
 
 static void free_settings(gpointer data)
@@ -65,6 +66,7 @@ static void combine(struct ccl_project *project, struct settings *settings, cons
     options->severities = config->severities;
     options->excluded = config->excluded;
     settings->databases = ccl_databases_new(
+        project->database_cache,
         options->database_folder ? options->database_folder : config->database_folder, &settings->error);
     if (settings->databases && baseline && !options->skips_baseline && !options->new_baseline_path)
         options->baseline = baseline_at(project, baseline, &settings->error);
@@ -85,6 +87,12 @@ static struct settings *settings_from(struct ccl_project *project, const char *p
     return settings;
 }
 
+/* A dangling link is a faulty configuration, not an absent one. */
+static bool is_there(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
+}
+
 static struct settings *settings_in(struct ccl_project *project, const char *folder)
 {
     struct settings *settings = g_hash_table_lookup(project->by_folder, folder);
@@ -97,10 +105,10 @@ static struct settings *settings_in(struct ccl_project *project, const char *fol
                     *parent = g_path_get_dirname(folder);
     g_autofree char *short_path = g_build_filename(folder, ".cuda-coalesce-lint.yml", NULL);
 
-    settings = g_file_test(path, G_FILE_TEST_EXISTS)         ? settings_from(project, path)
-               : g_file_test(short_path, G_FILE_TEST_EXISTS) ? settings_from(project, short_path)
-               : g_str_equal(parent, folder)                 ? settings_from(project, "")
-                                                             : settings_in(project, parent);
+    settings = is_there(path)                ? settings_from(project, path)
+               : is_there(short_path)        ? settings_from(project, short_path)
+               : g_str_equal(parent, folder) ? settings_from(project, "")
+                                             : settings_in(project, parent);
     g_hash_table_insert(project->by_folder, g_strdup(folder), settings);
     return settings;
 }
@@ -121,12 +129,23 @@ static const struct settings *settings_of(struct ccl_project *project, const cha
 
 struct ccl_project *ccl_project_new(const struct ccl_options *options, GError **error)
 {
+    g_autoptr(GHashTable) database_cache = ccl_database_cache_new();
+
+    return ccl_project_new_cached(options, database_cache, error);
+}
+
+struct ccl_project *ccl_project_new_cached(const struct ccl_options *options, GHashTable *database_cache,
+                                           GError **error)
+{
     struct ccl_project *project = g_new(struct ccl_project, 1);
 
     *project = (struct ccl_project){
-        options, g_get_current_dir(), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_settings),
+        options,
+        g_get_current_dir(),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_settings),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ccl_baseline_free)};
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ccl_baseline_free),
+        g_hash_table_ref(database_cache)};
     if (!usable(settings_from(project, options->config ? options->config : ""), error))
         g_clear_pointer(&project, ccl_project_free);
     return project;
@@ -139,6 +158,7 @@ void ccl_project_free(struct ccl_project *project)
     g_hash_table_unref(project->by_folder);
     g_hash_table_unref(project->settings);
     g_hash_table_unref(project->baselines);
+    g_hash_table_unref(project->database_cache);
     g_free(project->working_folder);
     g_free(project);
 }
@@ -171,6 +191,18 @@ bool ccl_project_add_flags(struct ccl_project *project, const char *path, struct
            (!config || !config->flags || ccl_flags_add(flags, config->flags, config->folder, error));
 }
 
+/* A build may name the user's folders through other links, and their headers would pass for someone else's.
+ */
+static void respell(GPtrArray *paths, const struct ccl_inputs *inputs)
+{
+    for (unsigned i = 0; i < paths->len; i++)
+        if (g_path_is_absolute(paths->pdata[i])) {
+            g_autofree char *path = paths->pdata[i];
+
+            paths->pdata[i] = ccl_path_respell((char *const *)inputs->roots->pdata, path);
+        }
+}
+
 bool ccl_project_prepare(struct ccl_project *project, struct ccl_lint_task *task, GError **error)
 {
     const struct settings *settings = settings_of(project, task->file->path, error);
@@ -180,8 +212,12 @@ bool ccl_project_prepare(struct ccl_project *project, struct ccl_lint_task *task
         return false;
     task->options = &settings->options;
     task->databases = settings->databases;
-    return ccl_project_add_flags(project, task->file->path, task->flags, error) &&
-           ccl_flags_add(task->flags, task->options->compiler_flags, NULL, error);
+    if (!ccl_project_add_flags(project, task->file->path, task->flags, error) ||
+        !ccl_flags_add(task->flags, task->options->compiler_flags, NULL, error))
+        return false;
+    respell(task->flags->include_folders, task->inputs);
+    respell(task->flags->forced_includes, task->inputs);
+    return true;
 }
 
 GList *ccl_project_baselines(const struct ccl_project *project)

@@ -8,6 +8,9 @@ typedef struct ccl_project ccl_project;
 
 /* Fails if a file that the options name is unusable. Borrows "options". */
 struct ccl_project *ccl_project_new(const struct ccl_options *options, GError **error);
+/* The same, with a ccl_database_cache_new that outlives the project. */
+struct ccl_project *ccl_project_new_cached(const struct ccl_options *options, GHashTable *database_cache,
+                                           GError **error);
 void ccl_project_free(struct ccl_project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ccl_project, ccl_project_free)
 
@@ -22,8 +25,8 @@ bool ccl_project_excludes(struct ccl_project *project, const char *path);
 bool ccl_project_add_flags(struct ccl_project *project, const char *path, struct ccl_flags *flags,
                            GError **error);
 
-/* Fill in the "options", "databases" and all "flags" of a task that has its "file". The caller frees the
- * flags, also after a failure. */
+/* Fill in the "options", "databases" and all "flags" of a task that has its "file" and "inputs". The caller
+ * frees the flags, also after a failure. */
 bool ccl_project_prepare(struct ccl_project *project, struct ccl_lint_task *task, GError **error);
 
 /* The struct ccl_baseline that are in use. The caller frees the list. */

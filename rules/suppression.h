@@ -21,6 +21,8 @@ bool ccl_suppressions_cover(GArray *suppressions, const char *rule, unsigned lin
 GArray *ccl_report_suppressions(struct ccl_report *report, const struct ccl_source *source);
 
 /* unused_suppression.c: why the comment is of no use in this analysis; NULL if it is, or may be in another
- * build. The caller frees it. */
-char *ccl_suppression_fault(const struct ccl_suppression *suppression, const struct ccl_analysis *analysis);
+ * build. Without "sees_all_users", other code may launch or call what it covers. "is_needed" is set if this
+ * analysis may need it, whatever another shows. The caller frees the text. */
+char *ccl_suppression_fault(const struct ccl_suppression *suppression, const struct ccl_analysis *analysis,
+                            bool sees_all_users, bool *is_needed);
 #endif

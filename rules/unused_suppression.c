@@ -27,15 +27,20 @@ static bool covers_access(const struct ccl_suppression *suppression, const struc
 static void look_at_kernel(const struct ccl_suppression *suppression, const struct ccl_kernel_facts *kernel,
                            struct sighting *seen)
 {
+    bool is_guessed = kernel->behaviour->kernel->guess_group || kernel->shapes.n_blocks > 1;
+
     for (unsigned i = 0; i < kernel->launches->len; i++)
         seen->has_launch |=
             covers(suppression, ((const struct ccl_launch *)kernel->launches->pdata[i])->expr->span);
     for (unsigned i = 0; i < kernel->traffic->len; i++) {
         const struct ccl_traffic *traffic = &g_array_index(kernel->traffic, struct ccl_traffic, i);
 
-        if (covers_access(suppression, traffic->access))
-            *(ccl_traffic_is_decided(traffic) ? &seen->has_decided_access : &seen->has_undecided_access) =
-                true;
+        if (traffic->pattern == CCL_PATTERN_NEVER || !covers_access(suppression, traffic->access))
+            continue;
+        if (!ccl_traffic_is_decided(traffic))
+            seen->has_undecided_access = true;
+        else if (!is_guessed)
+            seen->has_decided_access = true;
     }
 }
 
@@ -56,22 +61,18 @@ static bool may_touch_memory(const struct ccl_suppression *suppression)
 
 /* Code that is switched off, never called or beyond the model may yet need the comment. */
 static bool is_ruled_out(const struct ccl_rule *rule, const struct ccl_suppression *suppression,
-                         const struct ccl_analysis *analysis)
+                         struct sighting seen)
 {
-    struct sighting seen = {0};
-
-    for (unsigned i = 0; i < analysis->kernels->len; i++)
-        look_at_kernel(suppression, analysis->kernels->pdata[i], &seen);
     if (seen.has_undecided_access || !(rule->check_access || rule->check_launch || rule->check_kernel))
         return false;
     return seen.has_decided_access || seen.has_launch || !may_touch_memory(suppression);
 }
 
-char *ccl_suppression_fault(const struct ccl_suppression *suppression, const struct ccl_analysis *analysis)
+static char *fault_of(const struct ccl_suppression *suppression, struct sighting seen)
 {
     const struct ccl_rule *named = NULL;
 
-    for (char *const *name = suppression->rules; *name && !suppression->is_used; name++) {
+    for (char *const *name = suppression->rules; *name; name++) {
         const char *nearest = ccl_spelling_nearest(*name, ccl_rule_names());
         unsigned n_typos = strchr(*name, '*') ? UINT_MAX : ccl_spelling_distance(*name, nearest);
 
@@ -81,10 +82,23 @@ char *ccl_suppression_fault(const struct ccl_suppression *suppression, const str
             return g_strdup_printf("there is no rule `%s`; the nearest is `%s`", *name, nearest);
         if (!suppression->last_line)
             return g_strdup("this range has no end with the same rules, so it silences nothing");
-        if (!is_ruled_out(named = ccl_rule_find(nearest), suppression, analysis))
+        if (!is_ruled_out(named = ccl_rule_find(nearest), suppression, seen))
             return NULL;
     }
     return named ? g_strdup_printf("there is no `%s` here to silence", named->name) : NULL;
+}
+
+char *ccl_suppression_fault(const struct ccl_suppression *suppression, const struct ccl_analysis *analysis,
+                            bool sees_all_users, bool *is_needed)
+{
+    struct sighting seen = {0};
+
+    for (unsigned i = 0; !suppression->is_used && i < analysis->kernels->len; i++)
+        look_at_kernel(suppression, analysis->kernels->pdata[i], &seen);
+    *is_needed = suppression->is_used || seen.has_undecided_access;
+    seen.has_decided_access &= sees_all_users;
+    seen.has_launch &= sees_all_users;
+    return suppression->is_used ? NULL : fault_of(suppression, seen);
 }
 
 /* The marker is spelled in two parts, as in suppression.c. */

@@ -6,6 +6,16 @@ struct declarations {
     GArray *spans;
 };
 
+/* A template's unclosed parameter list swallows whole kernels before the name. */
+static unsigned start_of_head(struct ccl_span span, struct ccl_span name)
+{
+    const char *text = ccl_span_contains(span, name) ? span.source->text : NULL;
+    const char *last = text ? g_strrstr_len(text + span.begin, name.begin - span.begin, "__global__") : NULL;
+
+    return last && memchr(text + span.begin, '}', last - text - span.begin) ? (unsigned)(last - text)
+                                                                            : span.begin;
+}
+
 static enum CXChildVisitResult note_declaration(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                                 CXClientData data)
 {
@@ -21,6 +31,9 @@ static enum CXChildVisitResult note_declaration(CXCursor cursor, G_GNUC_UNUSED C
 
         span.end =
             body.source == span.source ? body.begin : span.end; /* an unclosed body swallows what follows */
+        if (span.source)
+            span.begin = start_of_head(
+                span, ccl_location_span(declarations->lowering, clang_getCursorLocation(cursor)));
         if (span.source && ccl_cursor_has_child(cursor, CXCursor_CUDAGlobalAttr) &&
             (body.source || !clang_isInvalidDeclaration(cursor)))
             g_array_append_val(declarations->spans, span);
@@ -79,6 +92,18 @@ static const struct ccl_error *find_hiding_error(struct ccl_lowering *lowering, 
     return NULL;
 }
 
+static void add_skipped(struct ccl_lowering *lowering, const struct ccl_error *error, struct ccl_span point)
+{
+    const char *name = error ? ccl_kernel_name_at(lowering, point.source->text + point.begin) : NULL;
+
+    if (name) {
+        struct ccl_skipped_kernel skipped = {name, ccl_error_describe(lowering, error), point};
+
+        g_ptr_array_add(lowering->program->skipped,
+                        ccl_arena_copy(lowering->arena, &skipped, sizeof skipped));
+    }
+}
+
 /* Comments and inactive code have no errors, so a kernel counts only with one near its head. */
 static void check_head(struct ccl_lowering *lowering, GArray *spans, struct ccl_span point)
 {
@@ -96,14 +121,84 @@ static void check_head(struct ccl_lowering *lowering, GArray *spans, struct ccl_
     const struct ccl_error *error = ccl_errors_find(lowering, head);
 
     error = error ? error : find_hiding_error(lowering, point);
-    const char *name = error ? ccl_kernel_name_at(lowering, text) : NULL;
+    add_skipped(lowering, error, point);
+    if (error)
+        g_array_append_val(spans, point);
+}
 
-    if (name) {
-        struct ccl_skipped_kernel skipped = {name, ccl_error_describe(lowering, error), point};
+/* Reading on from an error, which is in active code. */
+struct reading {
+    const struct ccl_error *error;
+    unsigned directive_end;
+    int n_open_conditions;
+};
 
-        g_ptr_array_add(lowering->program->skipped,
-                        ccl_arena_copy(lowering->arena, &skipped, sizeof skipped));
+static void read_directive(struct reading *reading, const char *text, unsigned offset)
+{
+    const char *word = text + offset + 1 + strspn(text + offset + 1, " \t"), *end = word;
+
+    for (; *end && *end != '\n'; end++)
+        if (*end == '\\' && end[1])
+            end += end[1] == '\r' && end[2] ? 2 : 1;
+    reading->directive_end = end - text;
+    if (g_str_has_prefix(word, "if") || (g_str_has_prefix(word, "el") && !reading->n_open_conditions))
+        reading->n_open_conditions++;
+    else if (g_str_has_prefix(word, "endif") && reading->n_open_conditions)
+        reading->n_open_conditions--;
+}
+
+static bool was_lowered(struct ccl_lowering *lowering, struct ccl_span point)
+{
+    for (unsigned i = 0; i < lowering->program->kernels->len; i++)
+        if (ccl_span_contains(((const struct ccl_function *)lowering->program->kernels->pdata[i])->span,
+                              point))
+            return true;
+    return false;
+}
+
+static void read_token(struct ccl_lowering *lowering, GArray *spans, struct reading *reading,
+                       struct ccl_span point)
+{
+    const char *text = point.source->text + point.begin;
+
+    if (point.begin < reading->directive_end)
+        return;
+    if (*text == '#')
+        read_directive(reading, point.source->text, point.begin);
+    else if (g_str_has_prefix(text, "__global__") && !reading->n_open_conditions &&
+             !is_in_any(spans, point) && !was_lowered(lowering, point))
+        add_skipped(lowering, reading->error, point);
+}
+
+/* To recover from an error, the parser may pass over whole kernels without a word. */
+static void check_after_errors(struct ccl_lowering *lowering, GArray *spans, const struct ccl_source *source)
+{
+    const struct ccl_error *next =
+        ccl_errors_find(lowering, (struct ccl_span){source, 0, source->n_bytes, false});
+    CXFile file = next ? clang_getFile(lowering->unit, source->path) : NULL;
+    struct reading reading = {0};
+    CXToken *tokens = NULL;
+    unsigned n_tokens = 0;
+
+    if (file)
+        clang_tokenize(lowering->unit,
+                       clang_getRange(clang_getLocationForOffset(lowering->unit, file, 0),
+                                      clang_getLocationForOffset(lowering->unit, file, source->n_bytes)),
+                       &tokens, &n_tokens);
+    for (unsigned i = 0; i < n_tokens; i++) {
+        struct ccl_span point =
+            ccl_location_span(lowering, clang_getTokenLocation(lowering->unit, tokens[i]));
+
+        if (point.source != source)
+            continue;
+        if (next && next->span.begin <= point.begin) {
+            reading = (struct reading){next, reading.directive_end, 0};
+            next =
+                ccl_errors_find(lowering, (struct ccl_span){source, point.begin + 1, source->n_bytes, false});
+        }
+        read_token(lowering, spans, &reading, point);
     }
+    clang_disposeTokens(lowering->unit, tokens, n_tokens);
 }
 
 void ccl_find_lost_kernels(struct ccl_lowering *lowering)
@@ -120,5 +215,7 @@ void ccl_find_lost_kernels(struct ccl_lowering *lowering)
         for (const char *at = source->text; source->is_reported && (at = strstr(at, "__global__")); at++)
             check_head(lowering, spans,
                        (struct ccl_span){source, at - source->text, at - source->text, false});
+        if (source->is_reported && strstr(source->text, "__global__"))
+            check_after_errors(lowering, spans, source);
     }
 }

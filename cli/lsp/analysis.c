@@ -1,5 +1,5 @@
-/* Linting a buffer with the command line's own task. The configuration, the baseline and the compilation
- * database are read each time, so they are never out of date. */
+/* Linting a buffer with the command line's own task. The configuration and the baseline are read each time,
+ * and a compilation database whenever it has changed, so they are never out of date. */
 #include "cli/lsp/server.h"
 #include "cli/project.h"
 
@@ -20,16 +20,42 @@ static GHashTable *overlays_of(const struct ccl_server *server)
     return overlays;
 }
 
+static struct ccl_inputs *inputs_of(const struct ccl_document *document)
+{
+    struct ccl_inputs *inputs = ccl_inputs_new((char *const[]){document->path, NULL});
+
+    for (unsigned i = 0; i < document->server->workspace_folders->len; i++)
+        ccl_inputs_add_root(inputs, document->server->workspace_folders->pdata[i]);
+    return inputs;
+}
+
+void ccl_lsp_read_database(const struct ccl_document *document)
+{
+    struct ccl_options options = *document->server->options;
+    struct ccl_flags *flags = ccl_flags_new();
+
+    options.skips_baseline = true;
+    ccl_database_cache_refresh(document->server->database_cache);
+    g_autoptr(ccl_project) project = ccl_project_new_cached(&options, document->server->database_cache, NULL);
+
+    if (project)
+        ccl_project_add_flags(project, document->path, flags, NULL);
+    ccl_flags_free(flags);
+}
+
 json_t *ccl_lsp_run_task(const struct ccl_document *document, ccl_lsp_task_function *function,
                          const void *data)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(ccl_project) project = ccl_project_new(document->server->options, &error);
+
+    ccl_database_cache_refresh(document->server->database_cache);
+    g_autoptr(ccl_project) project =
+        ccl_project_new_cached(document->server->options, document->server->database_cache, &error);
 
     if (!project)
         return ccl_lsp_failure(error->message);
     g_autoptr(GHashTable) overlays = overlays_of(document->server);
-    struct ccl_inputs *inputs = ccl_inputs_new((char *const[]){document->path, NULL});
+    struct ccl_inputs *inputs = inputs_of(document);
     struct ccl_file file = {.path = document->path,
                             .shown = document->path,
                             .text = document->text,

@@ -95,6 +95,7 @@ static gboolean start_analysis(gpointer data)
         return G_SOURCE_REMOVE;
     }
     document->timer = 0;
+    ccl_lsp_read_database(document);
     document->started_us = g_get_monotonic_time();
     document->child = ccl_child_start((struct ccl_child_job){.work = ccl_lsp_analyze,
                                                              .max_seconds = CCL_MAX_JOB_SECONDS,

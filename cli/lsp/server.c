@@ -17,14 +17,26 @@ const json_t *ccl_server_capability(const struct ccl_server *server, const char 
 }
 
 /* Whole texts are asked for, so that no lost message can leave a fix working on a text that never was. */
+static void add_workspace_folder(struct ccl_server *server, const char *uri)
+{
+    char *path = uri ? g_filename_from_uri(uri, NULL, NULL) : NULL;
+
+    if (path)
+        g_ptr_array_add(server->workspace_folders, path);
+}
+
 static void initialize(struct ccl_server *server, json_t *id, const json_t *params)
 {
-    json_t *theirs = json_object_get(params, "capabilities");
+    json_t *theirs = json_object_get(params, "capabilities"),
+           *folders = json_object_get(params, "workspaceFolders");
     json_t *ours = json_pack("{s{sb si sb} sb sb s{s[s]} s{s[s] sb}}", "textDocumentSync", "openClose", true,
                              "change", 1, "save", true, "hoverProvider", true, "inlayHintProvider", true,
                              "codeActionProvider", "codeActionKinds", "quickfix", "executeCommandProvider",
                              "commands", CCL_FIX_COMMAND, "workDoneProgress", true);
 
+    add_workspace_folder(server, ccl_json_string(params, "rootUri"));
+    for (size_t i = 0; i < json_array_size(folders); i++)
+        add_workspace_folder(server, ccl_json_string(json_array_get(folders, i), "uri"));
     server->answers_at_once = json_is_true(
         json_object_get(json_object_get(params, "initializationOptions"), "answerCommandsAtOnce"));
     server->capabilities = theirs ? json_incref(theirs) : json_object();
@@ -209,6 +221,8 @@ static void clear_server(struct ccl_server *server)
 {
     ccl_fixing_drop(server, NULL);
     g_ptr_array_unref(server->documents);
+    g_ptr_array_unref(server->workspace_folders);
+    g_hash_table_unref(server->database_cache);
     json_decref(server->waiting);
     json_decref(server->published);
     json_decref(server->capabilities);
@@ -227,6 +241,8 @@ enum ccl_exit_status ccl_command_lsp(const struct ccl_options *options, char *co
         .transport = {.input = STDIN_FILENO, .output = STDOUT_FILENO, .received = g_string_new("")},
         .loop = g_main_loop_new(NULL, FALSE),
         .documents = g_ptr_array_new_with_free_func((GDestroyNotify)ccl_document_free),
+        .workspace_folders = g_ptr_array_new_with_free_func(g_free),
+        .database_cache = ccl_database_cache_new(),
         .published = json_object(),
         .waiting = json_array(),
     };

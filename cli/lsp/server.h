@@ -30,6 +30,8 @@ struct ccl_server {
     bool is_shut_down;
     bool answers_at_once; /* the fix command, for an editor that stands still until then */
     GPtrArray *documents;
+    GPtrArray *workspace_folders; /* absolute */
+    GHashTable *database_cache;
     json_t *published; /* path -> the last diagnostics sent */
     json_t *waiting;   /* requests that need an analysis which is still to come */
     struct ccl_fixing *fixing;
@@ -63,6 +65,10 @@ bool ccl_view_is_current(const struct ccl_server *server, const char *path);
 /* The "diagnostics" or the "accesses". */
 json_t *ccl_view_list(const struct ccl_server *server, const char *path, const char *list);
 void ccl_views_publish(struct ccl_server *server);
+
+/* analysis.c: read the document's compilation database if it has changed, so that each child need not. A
+ * fault is left for the child to report. */
+void ccl_lsp_read_database(const struct ccl_document *document);
 
 /* analysis.c, in a child. */
 typedef json_t *ccl_lsp_task_function(struct ccl_lint_task *task, const void *data);

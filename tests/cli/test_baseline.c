@@ -4,6 +4,10 @@
 
 #define WITH(name, body) "__global__ void " name "(float *a, int n) {\nint i = threadIdx.x;\n" body "\n}\n"
 #define OLD WITH("old", "a[i * n] = 0;")
+#define PUT "__device__ void put(float *p) { *p = 0; }\n"
+#define STEPPED(launch)                                                                                      \
+    "template <int S> " WITH("k", "a[i * S] = 0;") "void run(float *a) { k<1><<<1, 32>>>(a, 0);\n" launch    \
+                                                   "\n}"
 
 static void write_baseline(const char *path)
 {
@@ -35,6 +39,21 @@ static const struct change {
     {"a note that became a warning", "#define S 2\n" WITH("old", "__shared__ int s[8192]; s[i * S] = 0;"),
      "#define S 32\n" WITH("old", "__shared__ int s[8192]; s[i * S] = 0;"), "src/k.cu:4:25 bank-conflict", 1},
     {"skipped is not mended", OLD WITH("fine", ""), WITH("old", "a[i * n] = oops;") WITH("fine", ""), "", 0},
+    {"inactive is not mended", OLD, WITH("old", "a[i] = 1;\n#ifdef WIDE\na[i * n] = 0;\n#endif"), "", 0},
+    {"indirect is not mended", OLD, WITH("old", "i = a[i];\na[i * n] = 0;"), "src/k.cu:4:1 indirect-access",
+     0},
+    {"mended with the same words", OLD,
+     WITH("old", "i = blockIdx.x;\na[i * n] = 0;") "void host(float *a, int i, int n) { a[i * n] = 0; }", "",
+     1},
+    {"mended beside an error", OLD,
+     WITH("old", "a[i] = 0;") "void host(float *a, int i, int n) { a[i * n] = oops; }", "", 1},
+    {"a helper's caller is skipped", PUT WITH("old", "put(a + i * n);") WITH("fine", "put(a + i);"),
+     PUT WITH("old", "put(a + i * n); oops;") WITH("fine", "put(a + i);"), "", 0},
+    {"an instantiation is lost", STEPPED("k<64><<<1, 32>>>(a, 0);"), STEPPED("k<64><<<1, 32>>>(oops, 0);"),
+     "", 0},
+    {"an instantiation is removed", STEPPED("k<64><<<1, 32>>>(a, 0);"), STEPPED(""), "", 1},
+    {"a launch is lost", WITH("k", "a[i] = 0;") "void run(float *a) { k<<<4, 32>>>(a, 0); }",
+     WITH("k", "a[i] = 0;") "void run(oops *a) { k<<<4, 32>>>(a, 0); }", "", 0},
     {"a helper's new caller", "__device__ void put(float *p) { *p = 0; }\n" WITH("old", "put(a + i * n);"),
      "__device__ void put(float *p) { *p = 0; }\n" WITH("added", "put(a + i * n);")
          WITH("old", "put(a + i * n);"),
@@ -50,7 +69,7 @@ static void check_change(void **state)
     g_autoptr(outcome) run = LINT_JSON("--baseline", "ci/base.json", "src");
 
     assert_findings(run, change->findings);
-    assert_status(run, *change->findings != 0);
+    assert_status(run, *change->findings && !strstr(change->findings, "indirect-access"));
     assert_int_equal(json_array_size(json_at(run->report, "stale")), change->n_stale);
 }
 
@@ -66,6 +85,73 @@ static void a_moved_file_keeps_its_entries_and_a_copy_does_not(void **state G_GN
     assert_findings(copied, "src/other.cu:3:1 uncoalesced-access");
     assert_findings(moved, "");
     assert_int_equal(json_array_size(json_at(moved->report, "stale")), 0);
+}
+
+static void a_file_that_is_moved_and_copied_is_accepted_once(void **state G_GNUC_UNUSED)
+{
+    start_with(OLD);
+    assert_int_equal(g_rename("src/k.cu", "src/first.cu"), 0);
+    write_text("src/second.cu", OLD);
+    g_autoptr(outcome) run = LINT_JSON("--baseline", "ci/base.json", "src");
+
+    assert_findings(run, "src/second.cu:3:1 uncoalesced-access");
+    assert_status(run, 1);
+}
+
+static void twins_that_both_move_keep_an_entry_each(void **state G_GNUC_UNUSED)
+{
+    write_text("src/twin.cu", OLD);
+    start_with(OLD);
+    assert_int_equal(g_rename("src", "lib"), 0);
+    g_autoptr(outcome) run = LINT_JSON("--baseline", "ci/base.json", ".");
+
+    assert_findings(run, "");
+    assert_int_equal(json_array_size(json_at(run->report, "stale")), 0);
+}
+
+static void an_entry_follows_a_file_that_moves_out_of_a_partial_run(void **state G_GNUC_UNUSED)
+{
+    write_text("src/k.cu", OLD);
+    write_text("src/fine.cu", WITH("fine", ""));
+    write_text("lib/other.cu", WITH("other", "a[i * n] = 0;"));
+    g_mkdir("ci", 0777);
+    write_baseline(".");
+    assert_int_equal(g_rename("src/k.cu", "lib/k.cu"), 0);
+    write_baseline("src");
+    g_autofree char *kept = read_text("ci/base.json");
+
+    write_baseline("lib/k.cu");
+    g_autofree char *moved = read_text("ci/base.json");
+
+    assert_matches(kept, "*src/k.cu*");
+    assert_matches(moved, "*lib/k.cu*");
+    assert_null(strstr(moved, "src/k.cu"));
+}
+
+static const struct blindness {
+    const char *name, *configuration, *path;
+} blindnesses[] = {
+    {"its includer does not find a header", "", "."},
+    {"a header is excluded", "{flags: -Iinclude, exclude: include}", "."},
+    {"a header is linted without its includer", "flags: -Iinclude", "include"},
+};
+
+static void check_blindness(void **state)
+{
+    const struct blindness *blindness = *state;
+
+    write_text("include/k.cuh", WITH("k", "a[threadIdx.y * 64 + i] = 0;"));
+    write_text("src/k.cu", "#include \"k.cuh\"\nvoid run(float *a) { k<<<1, dim3(1, 32)>>>(a, 0); }");
+    write_text(".cuda-coalesce-lint.yaml", "flags: -Iinclude");
+    g_mkdir("ci", 0777);
+    write_baseline(".");
+    g_autofree char *before = read_text("ci/base.json");
+
+    write_text(".cuda-coalesce-lint.yaml", blindness->configuration);
+    g_autoptr(outcome) run = LINT_JSON("--baseline", "ci/base.json", blindness->path);
+
+    assert_matches(before, "*k.cuh*threadIdx.y*");
+    assert_int_equal(json_array_size(json_at(run->report, "stale")), 0);
 }
 
 static void it_works_from_any_folder_and_through_the_configuration(void **state G_GNUC_UNUSED)
@@ -158,6 +244,10 @@ int main(void)
     add_table(tests, changes, check_change);
     add_table(tests, damages, check_damage);
     add_function(tests, a_moved_file_keeps_its_entries_and_a_copy_does_not);
+    add_table(tests, blindnesses, check_blindness);
+    add_function(tests, a_file_that_is_moved_and_copied_is_accepted_once);
+    add_function(tests, twins_that_both_move_keep_an_entry_each);
+    add_function(tests, an_entry_follows_a_file_that_moves_out_of_a_partial_run);
     add_function(tests, it_works_from_any_folder_and_through_the_configuration);
     add_function(tests, a_partial_run_neither_doubts_nor_drops_other_entries);
     add_function(tests, a_shared_header_counts_once);

@@ -1,4 +1,5 @@
 /* Flags from compile_commands.json as build systems write it, and headers that are missing. */
+#include <unistd.h>
 #include "tests/support/linter.h"
 
 /* Analyzed only with "my include" on the include path and STEP defined; it then shows STEP as its stride. */
@@ -109,11 +110,37 @@ static void a_toolkit_header_with_no_toolkit_asks_for_one(void **state G_GNUC_UN
     assert_matches(run->out, "k.cu:6:5: warning:*`cublas_v2.h`*install the CUDA toolkit*");
 }
 
+static const struct route {
+    const char *name, *built_in, *linted_in;
+} routes[] = {{"linted through a link", "real", "link"}, {"built through a link", "link", "real"}};
+
+static void check_route(void **state)
+{
+    const struct route *route = *state;
+    g_autofree char *folder = g_canonicalize_filename(route->built_in, NULL);
+    g_autofree char *path = g_build_filename(route->linted_in, "src/k.cu", NULL);
+    g_autofree char *include = g_build_filename(route->linted_in, "src/include/k.cuh", NULL);
+    g_autofree char *expected = g_strconcat(include, ":4:5 uncoalesced-access", NULL);
+    json_auto_t *entries = json_pack("[{ss ss ss} {ss ss ss}]", "directory", folder, "file", "src/first.cu",
+                                     "command", "nvcc -DSTEP=1", "directory", folder, "file", "src/k.cu",
+                                     "command", "nvcc -DSTEP=64 -Isrc/include");
+    g_autofree char *database = json_dumps(entries, 0);
+
+    write_text("real/compile_commands.json", database);
+    write_text("real/src/include/k.cuh", KERNEL("k", "i * STEP"));
+    write_text("real/src/k.cu", "#include <k.cuh>\n");
+    assert_int_equal(symlink("real", "link"), 0);
+    g_autoptr(outcome) run = LINT_JSON(path);
+
+    assert_findings(run, expected);
+}
+
 int main(void)
 {
     GArray *tests = tests_new();
 
     add_table(tests, commands, check_command);
+    add_table(tests, routes, check_route);
     add_function(tests, a_database_beside_the_sources_may_list_arguments);
     add_function(tests, the_command_line_comes_before_a_database);
     add_function(tests, an_unlisted_file_borrows_the_flags_of_a_neighbour);

@@ -1,4 +1,5 @@
 /* .cuda-coalesce-lint.yaml: where it is found, what each key does, and what a mistake in it says. */
+#include <unistd.h>
 #include "tests/support/linter.h"
 
 #define CONFIG ".cuda-coalesce-lint.yaml"
@@ -184,6 +185,16 @@ static void a_weak_finding_is_not_raised(void **state G_GNUC_UNUSED)
     assert_findings(run, "k.cu:2:1 bank-conflict");
 }
 
+static void a_dangling_link_is_an_error(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", COALESCED_KERNEL);
+    assert_int_equal(symlink("absent.yaml", ".cuda-coalesce-lint.yaml"), 0);
+    g_autoptr(outcome) run = LINT("k.cu");
+
+    assert_status(run, 2);
+    assert_matches(run->err, "*.cuda-coalesce-lint.yaml*");
+}
+
 static void strict_fails_on_a_skipped_kernel(void **state G_GNUC_UNUSED)
 {
     write_text("k.cu", COALESCED_KERNEL KERNEL("broken", "undeclared"));
@@ -217,6 +228,7 @@ int main(void)
     add_function(tests, an_excluded_header_is_not_reported);
     add_function(tests, each_file_takes_the_nearest);
     add_function(tests, a_weak_finding_is_not_raised);
+    add_function(tests, a_dangling_link_is_an_error);
     add_function(tests, strict_fails_on_a_skipped_kernel);
     add_function(tests, the_first_formats_still_open);
     return run_in_scratch_folders(tests);

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include "cli/inputs.h"
 #include "cli/lsp/positions.h"
 #include "tests/cli/lsp/editor.h"
@@ -25,6 +26,12 @@ static const struct buffer {
     {"a header alone", "a.cuh", "#pragma once\n" STRIDED_KERNEL, "4:4-16 2 uncoalesced-access"},
     {"an undecided access", "a.cu", KERNEL("k", "(int)a[i]"), "3:4-16 4 indirect-access"},
     {"a broken kernel", "a.cu", STRIDED_KERNEL KERNEL("k", "i +"), WARNING "\n5:16-17 3 skipped-kernel"},
+    {"kernels swallowed by an error", "a.cu",
+     "int f(\n" COALESCED_KERNEL KERNEL("k", "i") "/* " KERNEL("old", "i") " */\n#if 0\n" KERNEL(
+         "off", "i") "#endif\n",
+     "1:0-10 3 skipped-kernel\n6:0-10 3 skipped-kernel"},
+    {"a kernel swallowed by a template's head", "a.cu",
+     "template <\n" COALESCED_KERNEL "template <int S> " KERNEL("k", "i * S"), "*1:0-10 3 skipped-kernel*"},
     {"a missing header", "a.cu", "#include \"gone.h\"\n" COALESCED_KERNEL, "0:10-16 3 incomplete-analysis"},
 };
 
@@ -110,6 +117,39 @@ static void takes_flags_from_the_database(G_GNUC_UNUSED void **state)
     write_text("compile_commands.json", database);
     reload(client);
     assert_diagnostics(client_await_latest(client, "a.cu"), "3:4-15 2 uncoalesced-access");
+    finish_editor(client);
+}
+
+static void notices_a_changed_database_unprompted(G_GNUC_UNUSED void **state)
+{
+    struct client *client = start_editor(NULL);
+
+    write_text("compile_commands.json",
+               "[{\"directory\": \".\", \"file\": \"a.cu\", \"command\": \"nvcc -DSTEP=1\"}]");
+    client_open(client, "a.cu", KERNEL("k", "i * STEP"));
+    assert_diagnostics(client_await_latest(client, "a.cu"), "");
+    write_text("compile_commands.json",
+               "[{\"directory\": \".\", \"file\": \"a.cu\", \"command\": \"nvcc -DSTEP=9\"}]");
+    client_change(client, "a.cu", KERNEL("k", "i * STEP"));
+    assert_diagnostics(client_await_latest(client, "a.cu"), "3:4-15 2 uncoalesced-access");
+    finish_editor(client);
+}
+
+static void reports_on_the_workspace_wherever_it_was_started(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *root = client_uri("project");
+
+    write_text("project/include/k.cuh", STRIDED_KERNEL);
+    write_text("project/src/a.cu", "");
+    write_text("elsewhere/empty", "");
+    assert_int_equal(chdir("elsewhere"), 0);
+    struct client *client = client_spawn(NULL);
+
+    assert_int_equal(chdir(".."), 0);
+    client_call(client, "initialize", json_pack("{ss s{}}", "rootUri", root, "capabilities"));
+    client_open(client, "project/src/a.cu", "#include \"../include/k.cuh\"\n");
+    client_await_latest(client, "project/src/a.cu");
+    assert_diagnostics(client_await_diagnostics(client, "project/include/k.cuh"), WARNING);
     finish_editor(client);
 }
 
@@ -233,6 +273,8 @@ int main(void)
     add_function(tests, never_calls_half_typed_code_clean);
     add_function(tests, sees_a_header_through_its_includer);
     add_function(tests, takes_flags_from_the_database);
+    add_function(tests, notices_a_changed_database_unprompted);
+    add_function(tests, reports_on_the_workspace_wherever_it_was_started);
     add_function(tests, obeys_its_options);
     add_function(tests, shows_a_needless_suppression);
     add_function(tests, obeys_the_configuration);
