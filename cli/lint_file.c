@@ -47,11 +47,12 @@ static void add_suppressions(const struct ccl_lint_task *task, const struct ccl_
     bool is_header = task->file->is_header || source != analysis->program->sources->pdata[0];
     bool sees_all_users =
         is_complete(analysis->program) && (!is_header || ccl_inputs_hold(task->inputs, source->path));
+    g_autofree guint8 *survey = all->len ? ccl_suppressions_survey(analysis, source, sees_all_users) : NULL;
 
     for (unsigned i = 0; i < all->len; i++) {
         const struct ccl_suppression *suppression = &g_array_index(all, struct ccl_suppression, i);
         bool is_needed;
-        g_autofree char *fault = ccl_suppression_fault(suppression, analysis, sees_all_users, &is_needed);
+        g_autofree char *fault = ccl_suppression_fault(suppression, survey, &is_needed);
 
         if (fault)
             json_array_append_new(json_object_get(result, "findings"),

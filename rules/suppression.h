@@ -20,9 +20,11 @@ bool ccl_suppressions_cover(GArray *suppressions, const char *rule, unsigned lin
 /* report.c: the same list, as the report's findings have used it. */
 GArray *ccl_report_suppressions(struct ccl_report *report, const struct ccl_source *source);
 
-/* unused_suppression.c: why the comment is of no use in this analysis; NULL if it is, or may be in another
- * build. Without "sees_all_users", other code may launch or call what it covers. "is_needed" is set if this
- * analysis may need it, whatever another shows. The caller frees the text. */
-char *ccl_suppression_fault(const struct ccl_suppression *suppression, const struct ccl_analysis *analysis,
-                            bool sees_all_users, bool *is_needed);
+/* unused_suppression.c: what the analysis saw on each line of the source, for g_free. Without
+ * "sees_all_users", other code may launch or call what is there. */
+guint8 *ccl_suppressions_survey(const struct ccl_analysis *analysis, const struct ccl_source *source,
+                                bool sees_all_users);
+/* Why the comment is of no use, for g_free; NULL if it is, or may be in another build. "is_needed" is set if
+ * this analysis may need it, whatever another shows. */
+char *ccl_suppression_fault(const struct ccl_suppression *suppression, const guint8 *survey, bool *is_needed);
 #endif

@@ -3,45 +3,49 @@
 
 enum { MAX_TYPOS = 2 };
 
-/* What the analysis saw on a suppression's lines. */
-struct sighting {
-    bool has_decided_access, has_undecided_access, has_launch;
+/* What the analysis saw on a line, as bits. */
+enum { DECIDED = 1, UNDECIDED = 2 };
+
+struct survey {
+    const struct ccl_source *source;
+    guint8 *lines;
 };
 
-static bool covers(const struct ccl_suppression *suppression, struct ccl_span span)
+static void mark(struct survey survey, struct ccl_span span, guint8 bits)
 {
-    return span.source == suppression->span.source &&
-           ccl_span_position(span).line <= suppression->last_line &&
-           ccl_source_position(span.source, span.end).line >= suppression->first_line;
+    if (span.source != survey.source)
+        return;
+    for (unsigned line = ccl_span_position(span).line;
+         line <= ccl_source_position(span.source, span.end).line; line++)
+        survey.lines[line] |= bits;
 }
 
-static bool covers_access(const struct ccl_suppression *suppression, const struct ccl_access *access)
-{
-    const struct ccl_call *call = access->call;
-
-    while (call && !covers(suppression, call->span))
-        call = call->caller;
-    return call || covers(suppression, access->span);
-}
-
-static void look_at_kernel(const struct ccl_suppression *suppression, const struct ccl_kernel_facts *kernel,
-                           struct sighting *seen)
+/* Under guessed template arguments or block shapes, the absence of a finding shows nothing. */
+static void look_at_kernel(struct survey survey, const struct ccl_kernel_facts *kernel, bool sees_all_users)
 {
     bool is_guessed = kernel->behaviour->kernel->guess_group || kernel->shapes.n_blocks > 1;
 
-    for (unsigned i = 0; i < kernel->launches->len; i++)
-        seen->has_launch |=
-            covers(suppression, ((const struct ccl_launch *)kernel->launches->pdata[i])->expr->span);
+    for (unsigned i = 0; sees_all_users && i < kernel->launches->len; i++)
+        mark(survey, ((const struct ccl_launch *)kernel->launches->pdata[i])->expr->span, DECIDED);
     for (unsigned i = 0; i < kernel->traffic->len; i++) {
         const struct ccl_traffic *traffic = &g_array_index(kernel->traffic, struct ccl_traffic, i);
+        bool is_evidence = sees_all_users && !is_guessed && traffic->pattern != CCL_PATTERN_NEVER;
+        guint8 bits = !ccl_traffic_is_decided(traffic) ? UNDECIDED : is_evidence ? DECIDED : 0;
 
-        if (traffic->pattern == CCL_PATTERN_NEVER || !covers_access(suppression, traffic->access))
-            continue;
-        if (!ccl_traffic_is_decided(traffic))
-            seen->has_undecided_access = true;
-        else if (!is_guessed)
-            seen->has_decided_access = true;
+        mark(survey, traffic->access->span, bits);
+        for (const struct ccl_call *call = traffic->access->call; call; call = call->caller)
+            mark(survey, call->span, bits);
     }
+}
+
+guint8 *ccl_suppressions_survey(const struct ccl_analysis *analysis, const struct ccl_source *source,
+                                bool sees_all_users)
+{
+    struct survey survey = {source, g_new0(guint8, source->n_lines + 1)};
+
+    for (unsigned i = 0; i < analysis->kernels->len; i++)
+        look_at_kernel(survey, analysis->kernels->pdata[i], sees_all_users);
+    return survey.lines;
 }
 
 /* Whether the lines, up to their comments, hold a subscript, a dereference or a call. */
@@ -61,14 +65,14 @@ static bool may_touch_memory(const struct ccl_suppression *suppression)
 
 /* Code that is switched off, never called or beyond the model may yet need the comment. */
 static bool is_ruled_out(const struct ccl_rule *rule, const struct ccl_suppression *suppression,
-                         struct sighting seen)
+                         unsigned seen)
 {
-    if (seen.has_undecided_access || !(rule->check_access || rule->check_launch || rule->check_kernel))
+    if ((seen & UNDECIDED) || !(rule->check_access || rule->check_launch || rule->check_kernel))
         return false;
-    return seen.has_decided_access || seen.has_launch || !may_touch_memory(suppression);
+    return (seen & DECIDED) || !may_touch_memory(suppression);
 }
 
-static char *fault_of(const struct ccl_suppression *suppression, struct sighting seen)
+static char *fault_of(const struct ccl_suppression *suppression, unsigned seen)
 {
     const struct ccl_rule *named = NULL;
 
@@ -88,16 +92,14 @@ static char *fault_of(const struct ccl_suppression *suppression, struct sighting
     return named ? g_strdup_printf("there is no `%s` here to silence", named->name) : NULL;
 }
 
-char *ccl_suppression_fault(const struct ccl_suppression *suppression, const struct ccl_analysis *analysis,
-                            bool sees_all_users, bool *is_needed)
+char *ccl_suppression_fault(const struct ccl_suppression *suppression, const guint8 *survey, bool *is_needed)
 {
-    struct sighting seen = {0};
+    unsigned seen = 0;
 
-    for (unsigned i = 0; !suppression->is_used && i < analysis->kernels->len; i++)
-        look_at_kernel(suppression, analysis->kernels->pdata[i], &seen);
-    *is_needed = suppression->is_used || seen.has_undecided_access;
-    seen.has_decided_access &= sees_all_users;
-    seen.has_launch &= sees_all_users;
+    for (unsigned line = suppression->first_line;
+         line <= MIN(suppression->last_line, suppression->span.source->n_lines); line++)
+        seen |= survey[line];
+    *is_needed = suppression->is_used || (seen & UNDECIDED);
     return suppression->is_used ? NULL : fault_of(suppression, seen);
 }
 

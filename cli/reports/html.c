@@ -25,17 +25,19 @@ void ccl_html_add_prose(GString *html, const char *text)
 static void add_counts(GString *html, const json_t *report)
 {
     const json_t *summary = json_object_get(report, "summary");
-    static const char *const tiles[][3] = {{"errors", "errors", "error"},
-                                           {"warnings", "warnings", "warning"},
-                                           {"notes", "notes", "plain"},
-                                           {"findings_in_baseline", "in the baseline", "plain"},
-                                           {"kernels_analyzed", "kernels analyzed", "plain"},
-                                           {"kernels_skipped", "kernels skipped", "undecided"},
-                                           {"files_failed", "files failed", "error"},
-                                           {"files_excluded", "files excluded", "plain"},
-                                           {"accesses_decided", "accesses decided", "plain"},
-                                           {"accesses_indirect", "indirect", "undecided"},
-                                           {"accesses_unknown", "unknown", "undecided"}};
+    /* The key, its label for one and for several, and its class. */
+    static const char *const tiles[][4] = {
+        {"errors", "error", "errors", "error"},
+        {"warnings", "warning", "warnings", "warning"},
+        {"notes", "note", "notes", "plain"},
+        {"findings_in_baseline", "in the baseline", "in the baseline", "plain"},
+        {"kernels_analyzed", "kernel analyzed", "kernels analyzed", "plain"},
+        {"kernels_skipped", "kernel skipped", "kernels skipped", "undecided"},
+        {"files_failed", "file failed", "files failed", "error"},
+        {"files_excluded", "file excluded", "files excluded", "plain"},
+        {"accesses_decided", "access decided", "accesses decided", "plain"},
+        {"accesses_indirect", "indirect", "indirect", "undecided"},
+        {"accesses_unknown", "unknown", "unknown", "undecided"}};
     static const char *const always[] = {"warnings",
                                          "kernels_analyzed",
                                          "kernels_skipped",
@@ -49,8 +51,8 @@ static void add_counts(GString *html, const json_t *report)
         int count = ccl_json_int(summary, tiles[i][0]);
 
         if (count || g_strv_contains(always, tiles[i][0]))
-            ccl_html_add(html, "<li class=%s><b>%d</b> %s", count ? tiles[i][2] : "plain", count,
-                         tiles[i][1]);
+            ccl_html_add(html, "<li class=%s><b>%d</b> %s", count ? tiles[i][3] : "plain", count,
+                         tiles[i][count == 1 ? 1 : 2]);
     }
     g_string_append(html, "</ul>\n");
 }

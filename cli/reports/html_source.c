@@ -70,6 +70,13 @@ static struct cost cost_of(const json_t *access)
     return (struct cost){unit, ccl_json_number(access, unit), ccl_json_number(access, ideal)};
 }
 
+static const char *singular_of(const char *unit)
+{
+    return g_str_equal(unit, "sectors")      ? "sector"
+           : g_str_equal(unit, "wavefronts") ? "wavefront"
+                                             : "address";
+}
+
 static enum shade shade_of(struct cost cost)
 {
     return !cost.ideal                       ? UNDECIDED
@@ -90,7 +97,8 @@ static void add_access(struct ccl_page *page, const json_t *access, const json_t
                  ccl_json_string(access, "array"), ccl_json_string(access, "space"));
     if (cost.ideal)
         ccl_html_add(page->body, "<b>%.3g</b> %s per request, where the ideal is %.3g (%s)", cost.actual,
-                     cost.unit, cost.ideal, ccl_json_string(access, "certainty"));
+                     cost.actual == 1 ? singular_of(cost.unit) : cost.unit, cost.ideal,
+                     ccl_json_string(access, "certainty"));
     else
         g_string_append(page->body, "its cost is not known");
     ccl_html_add(page->body, "<br><span class=aside>%d bytes a lane; %s in blocks of ",

@@ -24,7 +24,7 @@ static void markup_in_source_and_names_stays_text(void **state G_GNUC_UNUSED)
     assert_int_equal(count(run->out, "<script") + count(run->out, "</script") + count(run->out, "<img"), 0);
     assert_non_null(strstr(run->out, "<h3>" ESCAPED ".cu</h3>"));
     assert_non_null(strstr(run->out, "<code>// " ESCAPED));
-    assert_matches(run->out, "*Not analyzed*<code>broken</code> was skipped*");
+    assert_matches(run->out, "*<b>1</b> kernel skipped*Not analyzed*<code>broken</code> was skipped*");
 }
 
 static void it_ranks_shades_and_draws(void **state G_GNUC_UNUSED)
