@@ -21,6 +21,8 @@ static void add_user(struct ccl_work *work, struct ccl_step *step)
             g_ptr_array_add(local->users, step);
         local->n_writers += touch->writes && local->last_writer != step;
         local->last_writer = touch->writes ? step : local->last_writer;
+        if (touch->writes && step->kind == CCL_STEP_TASK)
+            local->last_task_to_write = step;
         if (touch->reads || touch->escapes || step->kind == CCL_STEP_OPEN ||
             ccl_type_is_bulky(touch->variable->type))
             local->home = CCL_HOME_ROLE;

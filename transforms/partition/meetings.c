@@ -27,7 +27,8 @@ static struct ccl_meeting attendance(const struct ccl_graph *graph, int phase)
         const struct ccl_task *from = ccl_graph_task(graph, edge->from),
                               *to = ccl_graph_task(graph, edge->to);
 
-        if (to->phase == phase + 1 && clocks_in(graph, phase)->seen[to->role][from->role] < from->phase) {
+        if (to->phase == phase + 1 && to->role != from->role &&
+            clocks_in(graph, phase)->seen[to->role][from->role] < from->phase) {
             meeting.arriving |= 1U << from->role;
             meeting.waiting |= 1U << to->role;
         }

@@ -233,10 +233,20 @@ static bool attempt(struct ccl_plan *plan, bool enters_loops, int n_lanes)
            (work.lacks_memory && n_lanes == CCL_WARP_SIZE && attempt(plan, enters_loops, n_lanes / 2));
 }
 
+/* It is a team, or the launches in view have gone to its copy. */
+static bool is_done(struct ccl_plan *plan)
+{
+    struct ccl_span source = ccl_span_of_source(plan->subject->span.source);
+
+    return ccl_span_find(plan->body->span, ccl_plan_word(plan, "is_spare")).source ||
+           (!plan->subject->visible_launches->len &&
+            ccl_span_find(source, ccl_plan_printf(plan, "%s_partitioned", plan->subject->name)).source);
+}
+
 /* If the main loop cannot be dealt, its body may still be large enough to share. */
 bool ccl_plan_partition_warps(struct ccl_plan *plan)
 {
-    if (ccl_span_find(plan->body->span, ccl_plan_word(plan, "is_spare")).source || !has_lone_threads(plan))
+    if (is_done(plan) || !has_lone_threads(plan))
         return false;
     if (attempt(plan, false, CCL_WARP_SIZE))
         return true;

@@ -62,7 +62,8 @@ static bool is_repeatable(const struct ccl_work *work, const struct ccl_step *st
     return !step->braces && !step->effects.stores && !reads_what_is_stored(work, step);
 }
 
-/* An index or a pointer that takes a few steps to get its value, of which this is the first. */
+/* An index or a pointer that takes a few steps to get its value, of which this is the first. A loop that
+ * every role follows may bump it later. */
 static bool starts_index(const struct ccl_work *work, const struct ccl_step *step,
                          const struct ccl_local *local)
 {
@@ -73,7 +74,7 @@ static bool starts_index(const struct ccl_work *work, const struct ccl_step *ste
     CCL_FOR_EACH (const struct ccl_step, user, local->users) {
         if (user->kind != CCL_STEP_TASK || user->dealing || !is_repeatable(work, user, local))
             return false;
-        if (user == local->last_writer)
+        if (user == local->last_task_to_write)
             return true;
     }
     return false;
@@ -94,8 +95,8 @@ static bool precedes_common_change(const struct ccl_work *work, const struct ccl
     CCL_FOR_EACH (const struct ccl_touch, touch, step->effects.touches) {
         const struct ccl_local *local = ccl_work_local(work, touch);
 
-        if (local->home == CCL_HOME_COMMON && local->n_writers > 1 &&
-            local->last_writer->kind == CCL_STEP_TASK)
+        if (local->home == CCL_HOME_COMMON && local->n_writers > 1 && local->last_task_to_write &&
+            local->last_task_to_write->kind == CCL_STEP_TASK)
             return true;
     }
     return false;

@@ -162,6 +162,18 @@ static void add_close(struct reader *reader, const struct ccl_stmt *braces)
         NULL);
 }
 
+/* The "i += stride" at the end of a `while` is as much a part of the loop as the step of a `for`. */
+static void follow_bump(struct ccl_step *last, const struct ccl_step *open)
+{
+    const struct ccl_expr *expr = last->stmt && last->stmt->kind == CCL_STMT_EXPR ? last->stmt->expr : NULL;
+    const struct ccl_variable *index =
+        expr && expr->kind == CCL_EXPR_ASSIGN ? ccl_expr_variable(expr->operands[0]) : NULL;
+
+    CCL_FOR_EACH (const struct ccl_touch, touch, open->effects.touches)
+        if (touch->variable == index && open->stmt->kind == CCL_STMT_LOOP && !last->braces)
+            last->kind = CCL_STEP_EXIT;
+}
+
 static bool enter(struct reader *reader, const struct ccl_stmt *stmt, bool is_final)
 {
     const struct ccl_stmt *head = head_of(stmt), *braces = head->body ? head->body : stmt;
@@ -172,6 +184,7 @@ static bool enter(struct reader *reader, const struct ccl_stmt *stmt, bool is_fi
     reader->parent = open;
     if (!read_braces(reader, braces, is_final && head->kind != CCL_STMT_LOOP))
         return false;
+    follow_bump(reader->work->steps->pdata[reader->work->steps->len - 1], open);
     add_close(reader, braces);
     reader->parent = open->parent;
     return true;

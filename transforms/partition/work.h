@@ -42,7 +42,8 @@ enum ccl_step_kind {
     CCL_STEP_TASK,   /* one role runs it */
     CCL_STEP_COMMON, /* every role does */
     CCL_STEP_DEALT,  /* a loop whose iterations the roles take in turn */
-    /* Every role follows these: an early return, and the two ends of an `if` or a loop around other steps. */
+    /* Every role follows these where they stand: an early return, or the bump that ends a loop's body; and
+     * the two ends of an `if` or a loop around other steps. */
     CCL_STEP_EXIT,
     CCL_STEP_OPEN,
     CCL_STEP_CLOSE,
@@ -86,7 +87,7 @@ struct ccl_local {
     const struct ccl_variable *variable;
     struct ccl_step *declaration; /* NULL for a parameter, or the counter of an OPEN step */
     GPtrArray *users;             /* the steps that touch it */
-    const struct ccl_step *last_writer;
+    const struct ccl_step *last_writer, *last_task_to_write;
     int n_writers;
     enum ccl_home home;
 };

@@ -129,7 +129,9 @@ static __global__ void march(const real *__restrict__ in, real *__restrict__ out
 // Straight code in a loop over points, with records, pointers and macros.
 static __global__ void sweep(const real *__restrict__ in, const int *__restrict__ choice, float2 *__restrict__ out, int n)
 {
-    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    const int stride = blockDim.x * gridDim.x;
+    while (i < n) {
         const real a = soft(in[AT(0)]), b = soft(in[AT(1)]), c = soft(in[AT(2)]), d = soft(in[AT(3)]);
         const real *picked = soft(a + d) > 0.25f ? in + n : in;
         real first = 0, second = 0;
@@ -139,6 +141,7 @@ static __global__ void sweep(const real *__restrict__ in, const int *__restrict_
         MIX(c, d)
         const real e = soft(soft(picked[i]) + pair.x), f = soft(soft(a * d) - pair.y), g = soft(soft(b * c) + pair.x);
         out[i] = make_float2(first + e, second + f * g);
+        i += stride;
     }
 }
 

@@ -93,6 +93,7 @@ static void meet(struct run *run, int role)
 
     if (!(all >> role & 1))
         return;
+    assert_true(all != 1U << role);
     assert_in_range(meeting->id, 0, CCL_N_TEAM_BARRIERS - 1);
     struct barrier *barrier = &run->barriers[meeting->id];
 
