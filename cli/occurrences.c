@@ -1,17 +1,19 @@
 #include "cli/occurrences.h"
 #include "cli/inputs.h"
+#include "rules/suppression.h"
 #include "transforms/steps/tokens.h"
 
 struct ccl_occurrences {
     struct ccl_arena *arena;
+    GArray *suppressions;
     GArray *tokens;      /* struct ccl_span */
     GHashTable *by_text; /* a token's text -> GArray of its indexes */
 };
 
-static GArray *tokens_of(struct ccl_arena *arena, const char *text, size_t n_bytes)
+static GArray *tokens_of(const struct ccl_source *source)
 {
     GArray *list = g_array_new(FALSE, FALSE, sizeof(struct ccl_span));
-    struct ccl_tokens tokens = {.rest = ccl_span_of_source(ccl_source_new(arena, "", text, n_bytes))};
+    struct ccl_tokens tokens = {.rest = ccl_span_of_source(source)};
 
     while (ccl_tokens_next(&tokens))
         g_array_append_val(list, tokens.token);
@@ -31,7 +33,11 @@ struct ccl_occurrences *ccl_occurrences_read(const char *path)
     struct ccl_occurrences *index = g_new(struct ccl_occurrences, 1);
 
     index->arena = ccl_arena_new();
-    index->tokens = tokens_of(index->arena, text ? text->str : "", text ? text->len : 0);
+    const struct ccl_source *source =
+        ccl_source_new(index->arena, "", text ? text->str : "", text ? text->len : 0);
+
+    index->suppressions = ccl_suppressions_new(source);
+    index->tokens = tokens_of(source);
     index->by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     for (unsigned i = 0; i < index->tokens->len; i++) {
         g_autofree char *word = ccl_span_text(token_at(index->tokens, i));
@@ -47,8 +53,23 @@ void ccl_occurrences_free(struct ccl_occurrences *occurrences)
 {
     g_hash_table_unref(occurrences->by_text);
     g_array_unref(occurrences->tokens);
+    g_array_unref(occurrences->suppressions);
     ccl_arena_free(occurrences->arena);
     g_free(occurrences);
+}
+
+/* As in "p = &a[i]" or "f(&a[i])", but for the calls that are accesses themselves. */
+static bool is_only_address(const GArray *tokens, unsigned i)
+{
+    if (i < 3 || !ccl_span_is(token_at(tokens, i - 1), "&"))
+        return false;
+    struct ccl_span before = token_at(tokens, i - 2), earlier = token_at(tokens, i - 3);
+    const char *callee = earlier.source->text + earlier.begin;
+
+    if (ccl_span_is(before, "("))
+        return !g_str_has_prefix(callee, "atomic") && !g_str_has_prefix(callee, "__");
+    return ccl_span_is(before, "=") || ccl_span_is(before, ",") ||
+           (ccl_span_is(before, ")") && ccl_span_is(earlier, "*"));
 }
 
 static void add_if_at(GArray *places, const GArray *tokens, unsigned start, const GArray *wanted)
@@ -64,7 +85,8 @@ static void add_if_at(GArray *places, const GArray *tokens, unsigned start, cons
     }
     struct ccl_position at = ccl_span_position(token_at(tokens, start));
 
-    g_array_append_val(places, at);
+    if (!is_only_address(tokens, start))
+        g_array_append_val(places, at);
 }
 
 /* The brace that opens the body of the function named at "i"; the end if that is a call or a declaration. */
@@ -94,7 +116,7 @@ GArray *ccl_occurrences_find(const struct ccl_occurrences *occurrences, const ch
                              const char *expression)
 {
     struct ccl_arena *arena = ccl_arena_new();
-    g_autoptr(GArray) wanted = tokens_of(arena, expression, strlen(expression));
+    g_autoptr(GArray) wanted = tokens_of(ccl_source_new(arena, "", expression, strlen(expression)));
     const char *word =
         g_str_has_prefix(function, "operator") && !g_hash_table_contains(occurrences->by_text, function)
             ? "operator"
@@ -112,4 +134,9 @@ GArray *ccl_occurrences_find(const struct ccl_occurrences *occurrences, const ch
     }
     ccl_arena_free(arena);
     return places;
+}
+
+bool ccl_occurrences_are_silenced(const struct ccl_occurrences *occurrences, const char *rule, unsigned line)
+{
+    return ccl_suppressions_cover(occurrences->suppressions, rule, line);
 }

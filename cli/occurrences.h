@@ -3,6 +3,7 @@
 #ifndef CCL_CLI_OCCURRENCES_H
 #define CCL_CLI_OCCURRENCES_H
 #include <glib.h>
+#include <stdbool.h>
 
 struct ccl_occurrences;
 
@@ -14,4 +15,6 @@ void ccl_occurrences_free(struct ccl_occurrences *occurrences);
  * itself, as a launch does, may stand anywhere. The expression may be cut short. */
 GArray *ccl_occurrences_find(const struct ccl_occurrences *occurrences, const char *function,
                              const char *expression);
+/* Whether a comment silences the rule on that line. */
+bool ccl_occurrences_are_silenced(const struct ccl_occurrences *occurrences, const char *rule, unsigned line);
 #endif

@@ -94,20 +94,27 @@ static bool was_decided(const struct ccl_sight *sight, const char *path, struct 
     return g_hash_table_contains(sight->decided, line) && !g_hash_table_contains(sight->undecided, place);
 }
 
+static bool needs_decided_access(const struct ccl_rule *rule)
+{
+    return rule->check_access && !g_str_equal(rule->name, "indirect-access") &&
+           !g_str_equal(rule->name, "unanalyzed-access");
+}
+
 bool ccl_sight_has_gap(struct ccl_sight *sight, const char *path, const char *function,
                        const char *expression, const struct ccl_rule *rule)
 {
     if (!g_hash_table_contains(sight->indexes, path))
         g_hash_table_insert(sight->indexes, g_strdup(path), ccl_occurrences_read(path));
-    g_autoptr(GArray) places =
-        ccl_occurrences_find(g_hash_table_lookup(sight->indexes, path), function, expression);
-    bool is_about_undecided =
-        g_str_equal(rule->name, "indirect-access") || g_str_equal(rule->name, "unanalyzed-access");
+    const struct ccl_occurrences *index = g_hash_table_lookup(sight->indexes, path);
+    g_autoptr(GArray) places = ccl_occurrences_find(index, function, expression);
 
-    if (places->len && !is_complete(sight, path))
-        return true;
-    for (unsigned i = 0; rule->check_access && !is_about_undecided && i < places->len; i++)
-        if (!was_decided(sight, path, g_array_index(places, struct ccl_position, i)))
+    for (unsigned i = 0; i < places->len; i++) {
+        struct ccl_position at = g_array_index(places, struct ccl_position, i);
+        bool was_seen =
+            is_complete(sight, path) && (!needs_decided_access(rule) || was_decided(sight, path, at));
+
+        if (!was_seen && !ccl_occurrences_are_silenced(index, rule->name, at.line))
             return true;
+    }
     return false;
 }

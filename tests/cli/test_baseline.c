@@ -47,6 +47,13 @@ static const struct change {
      1},
     {"mended beside an error", OLD,
      WITH("old", "a[i] = 0;") "void host(float *a, int i, int n) { a[i * n] = oops; }", "", 1},
+    {"only its address is left", OLD, WITH("old", "float *row = &a[i * n];\nrow[i - i * n] = 0;"), "", 1},
+    {"an inactive atomic", WITH("old", "atomicAdd(&a[i * n], 1);"),
+     WITH("old", "a[i] = 0;\n#ifdef SUM\natomicAdd(&a[i * n], 1);\n#endif"), "", 0},
+    {"silenced in dead code", OLD,
+     WITH("old", "if (sizeof(float) > 4)\na[i * n] = 0; // NO"
+                 "LINT"),
+     "", 1},
     {"a helper's caller is skipped", PUT WITH("old", "put(a + i * n);") WITH("fine", "put(a + i);"),
      PUT WITH("old", "put(a + i * n); oops;") WITH("fine", "put(a + i);"), "", 0},
     {"an instantiation is lost", STEPPED("k<64><<<1, 32>>>(a, 0);"), STEPPED("k<64><<<1, 32>>>(oops, 0);"),
