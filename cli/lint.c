@@ -108,6 +108,18 @@ static bool has_kernel(const json_t *report, const char *name)
     return false;
 }
 
+static void check_configured_names(const struct run *run, const json_t *report)
+{
+    g_autoptr(GList) names = run->options->kernels ? NULL : ccl_project_kernels(run->project, run->inputs);
+
+    for (const GList *name = names; name; name = name->next)
+        if (!has_kernel(report, name->data))
+            fprintf(stderr,
+                    CCL_PROGRAM
+                    ": note: the configuration has values for `%s`, but no kernel in view has that name\n",
+                    (const char *)name->data);
+}
+
 /* A misspelt name must not pass for a clean result. */
 static bool check_names(const struct run *run, const json_t *report)
 {
@@ -184,6 +196,7 @@ static enum ccl_exit_status print_report(const struct run *run, const struct ccl
     enum ccl_exit_status status = outcome && options->wants_diff ? ccl_output_diff(options, report, outcome)
                                                                  : ccl_output_report(options, report);
 
+    check_configured_names(run, report);
     if (!check_names(run, report) || (outcome && outcome->has_failed) ||
         (run->new_baseline && !write_baseline(run)))
         status = CCL_EXIT_TROUBLE;

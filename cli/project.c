@@ -220,6 +220,21 @@ bool ccl_project_prepare(struct ccl_project *project, struct ccl_lint_task *task
     return true;
 }
 
+GList *ccl_project_kernels(const struct ccl_project *project, const struct ccl_inputs *inputs)
+{
+    g_autoptr(GList) all = g_hash_table_get_values(project->settings);
+    GList *names = NULL;
+
+    for (const GList *item = all; item; item = item->next) {
+        const struct ccl_config *config = ((const struct settings *)item->data)->config;
+        g_autofree char *path = config ? g_build_filename(config->folder, CCL_CONFIG_NAME, NULL) : NULL;
+
+        if (config && config->kernels && ccl_inputs_hold(inputs, path))
+            names = g_list_concat(g_hash_table_get_keys(config->kernels), names);
+    }
+    return g_list_sort(names, (GCompareFunc)strcmp);
+}
+
 GList *ccl_project_baselines(const struct ccl_project *project)
 {
     return g_hash_table_get_values(project->baselines);

@@ -29,6 +29,9 @@ bool ccl_project_add_flags(struct ccl_project *project, const char *path, struct
  * frees the flags, also after a failure. */
 bool ccl_project_prepare(struct ccl_project *project, struct ccl_lint_task *task, GError **error);
 
+/* The kernels named by the configurations whose whole folder is linted, sorted. The caller frees the list. */
+GList *ccl_project_kernels(const struct ccl_project *project, const struct ccl_inputs *inputs);
+
 /* The struct ccl_baseline that are in use. The caller frees the list. */
 GList *ccl_project_baselines(const struct ccl_project *project);
 #endif

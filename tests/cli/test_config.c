@@ -185,6 +185,18 @@ static void a_weak_finding_is_not_raised(void **state G_GNUC_UNUSED)
     assert_findings(run, "k.cu:2:1 bank-conflict");
 }
 
+static void a_misspelt_kernel_is_noted_by_a_whole_run(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", COALESCED_KERNEL);
+    write_text(".cuda-coalesce-lint.yaml", "kernels: {clear_rwo: {block: 64}, clear_row: {block: 64}}");
+    g_autoptr(outcome) whole = LINT("."), part = LINT("k.cu");
+
+    assert_status(whole, 0);
+    assert_matches(whole->err, "*values for `clear_rwo`*");
+    assert_null(strstr(whole->err, "clear_row"));
+    assert_string_equal(part->err, "");
+}
+
 static void a_dangling_link_is_an_error(void **state G_GNUC_UNUSED)
 {
     write_text("k.cu", COALESCED_KERNEL);
@@ -228,6 +240,7 @@ int main(void)
     add_function(tests, an_excluded_header_is_not_reported);
     add_function(tests, each_file_takes_the_nearest);
     add_function(tests, a_weak_finding_is_not_raised);
+    add_function(tests, a_misspelt_kernel_is_noted_by_a_whole_run);
     add_function(tests, a_dangling_link_is_an_error);
     add_function(tests, strict_fails_on_a_skipped_kernel);
     add_function(tests, the_first_formats_still_open);
