@@ -5,11 +5,10 @@
 /* Some editors put spaces between the three signs. */
 static bool is_at_chevrons(struct ccl_tokens tokens, const char *sign)
 {
-    int n = 0;
-
-    while (n < 3 && ccl_span_is(tokens.token, sign) && (++n == 3 || ccl_tokens_next(&tokens)))
-        continue;
-    return n == 3;
+    for (int i = 0; i < 2; i++)
+        if (!ccl_span_is(tokens.token, sign) || !ccl_tokens_next(&tokens))
+            return false;
+    return ccl_span_is(tokens.token, sign);
 }
 
 /* The text of the grid or the block; it has no source if a macro hides the commas. */
