@@ -36,6 +36,8 @@ struct binary {
     size_t ptx_bytes;
     struct ccl_ptx_module *module;
     struct ccl_emu_image *image;
+    unsigned n_assembled;  /* kernels */
+    char *assembly_report; /* what ptxas says of them all, or NULL */
 };
 
 /* A kernel or variable, known to the program by the address of its stand-in on the host. */

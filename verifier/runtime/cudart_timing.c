@@ -4,9 +4,9 @@
 #include "verifier/runtime/cudart.h"
 #include "verifier/runtime/results_file.h"
 
-enum { N_FIRST_LAUNCHES = 4, OLDEST_TARGET = 75, MAX_BLOCK_THREADS = 1024 };
+enum { N_FIRST_LAUNCHES = 4, MAX_ASSEMBLED_ALONE = 3, OLDEST_TARGET = 75, MAX_BLOCK_THREADS = 1024 };
 
-/* NULL if it cannot be had. The folder is the tool's, which removes it. */
+/* One entry, or with NULL all. NULL if it cannot be had. The folder is the tool's, which removes it. */
 static char *assemble(const struct binary *binary, const char *entry)
 {
     const char *nvcc = g_getenv(CCL_NVCC_VARIABLE), *results = g_getenv(CCL_RESULTS_VARIABLE);
@@ -17,7 +17,7 @@ static char *assemble(const struct binary *binary, const char *entry)
                     *path = g_build_filename(folder, "kernels.ptx", NULL);
     g_autofree char *arch =
                         g_strdup_printf("-arch=sm_%u", MAX(ccl_ptx_target(binary->module), OLDEST_TARGET)),
-                    *wishes = g_strconcat("--ptxas-options=-v,-e,", entry, NULL);
+                    *wishes = g_strconcat("--ptxas-options=-v", entry ? ",-e," : NULL, entry, NULL);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", folder, true);
     const char *command[] = {nvcc, "-cubin", arch, wishes, "kernels.ptx", NULL};
     char *report = NULL;
@@ -29,10 +29,25 @@ static char *assemble(const struct binary *binary, const char *entry)
     return report;
 }
 
+/* Each run of ptxas reads the whole module, so after a few kernels it is asked about all at once. */
+static char *report_on(struct binary *binary, const char *entry)
+{
+    g_autofree char *heading = g_strdup_printf("entry function '%s'", entry);
+
+    if (binary->n_assembled++ < MAX_ASSEMBLED_ALONE)
+        return assemble(binary, entry);
+    if (binary->n_assembled == MAX_ASSEMBLED_ALONE + 1)
+        binary->assembly_report = assemble(binary, NULL);
+    const char *begin = binary->assembly_report ? strstr(binary->assembly_report, heading) : NULL,
+               *end = begin ? strstr(begin + 1, "entry function '") : NULL;
+
+    return end ? g_strndup(begin, end - begin) : g_strdup(begin);
+}
+
 static struct ccl_assembly assembly_of(struct registration *kernel)
 {
     if (!kernel->is_assembled) {
-        g_autofree char *report = assemble(kernel->binary, kernel->name);
+        g_autofree char *report = report_on(kernel->binary, kernel->name);
 
         kernel->assembly = ccl_assembly_read(report ? report : "");
         kernel->is_assembled = true;

@@ -94,6 +94,16 @@ static void expect_timing(const json_t *kernel)
     }
 }
 
+/* There are more kernels than ptxas is asked about singly. */
+static void expect_registers(const json_t *kernels)
+{
+    assert_true(json_array_size(kernels) > 3);
+    for (size_t i = 0; i < json_array_size(kernels); i++)
+        assert_in_range(json_integer_value(json_object_get(
+                            json_object_get(json_array_get(kernels, i), "timing_model"), "registers")),
+                        4, 32);
+}
+
 static void costs_are_reported_in_the_users_terms(void **state G_GNUC_UNUSED)
 {
     struct run run = trace("costs.cu --arg 16 --format json --ignore constant-serialization");
@@ -103,6 +113,7 @@ static void costs_are_reported_in_the_users_terms(void **state G_GNUC_UNUSED)
     assert_int_equal(run.status, 1);
     assert_true(json_is_integer(json_object_get(json_object_get(report, "program"), "exit_status")));
     expect_accesses(json_object_get(report, "kernels"));
+    expect_registers(json_object_get(report, "kernels"));
     expect_timing(json_array_get(json_object_get(report, "kernels"), 0));
     add_rows(rows, json_object_get(report, "kernels"), "name instantiation launches");
     add_rows(rows, json_object_get(report, "skipped"), "name reason");
