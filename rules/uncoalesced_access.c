@@ -41,6 +41,14 @@ static const char *better_axis(const struct ccl_kernel_facts *kernel, const stru
     return NULL;
 }
 
+/* In a kernel that partition-warps has written, `threadIdx.y` picks a part of the work. */
+static bool is_team(const struct ccl_kernel_facts *kernel)
+{
+    struct ccl_span body = kernel->behaviour->kernel->span;
+
+    return body.source && g_strstr_len(body.source->text + body.begin, body.end - body.begin, "::is_spare");
+}
+
 static const char *advice_for(struct ccl_arena *arena, const struct ccl_kernel_facts *kernel,
                               const struct ccl_traffic *traffic)
 {
@@ -50,6 +58,10 @@ static const char *advice_for(struct ccl_arena *arena, const struct ccl_kernel_f
     if (traffic->pattern == CCL_PATTERN_MISALIGNED)
         return "each short run of lanes straddles two sectors: widen the block in x, or start rows on "
                "32-byte boundaries";
+    if (is_team(kernel))
+        return "the lanes of a team take neighbouring points, and its warps cannot swap with them: store "
+               "each "
+               "component of all the points together";
     bool is_along_x = cause->along == CCL_ALONG_THREADS && g_str_equal(cause->along_name, "threadIdx.x");
 
     if (is_along_x && access->piece)

@@ -49,7 +49,7 @@ static GString *plan_all(const struct search *search, struct ccl_candidate *cand
         candidate->changes_rounding |= plan->changes_rounding;
         candidate->modelled_gain = plan->modelled_gain;
         candidate->copy_name = g_intern_string(plan->copy_name);
-        if (reason)
+        if (reason && (!plan->is_needless || search->job->kernels))
             refuse(search->candidates, candidate->transform, reason);
         ccl_plan_free(plan);
         if (!own || reason)
@@ -275,6 +275,7 @@ struct ccl_candidates ccl_candidates_among(const struct ccl_fix_job *job, const 
 
     search.subject = ccl_subject_new(draft->analysis, ccl_draft_kernel(draft, key),
                                      findings_about_accesses(&search), &job->permissions);
+    search.subject->max_registers = job->input.flags->max_registers;
     const char *obstacle = obstacle_to(&search);
 
     if (obstacle)

@@ -14,6 +14,7 @@ struct ccl_plan {
     struct ccl_edits *edits;
     GHashTable *names; /* those handed out: wanted -> given */
     const char *refusal;
+    bool is_needless; /* the refusal is only that the kernel has no use for the rewrite */
     bool checks_overlap, checks_alignment; /* at run time */
     bool changes_rounding;
     double modelled_gain;  /* over plain staging, for a rewrite that competes with it */

@@ -172,9 +172,9 @@ static void fix_kernel(struct search *search)
     const struct ccl_fix_job *job = search->job;
     unsigned n_before = search->fixes->len;
 
+    search->applied = 0;
     if (job->accepted_kernels && !job->kernels && g_strv_contains(job->accepted_kernels, search->key.name))
         return;
-    search->applied = 0;
     for (int n = 0; n < MAX_REWRITES_PER_KERNEL; n++)
         if (!take_step(search, ccl_agenda_cures(job, search->draft, search->key, !n), !n))
             break;
@@ -253,7 +253,7 @@ GPtrArray *ccl_fixes_find(const struct ccl_fix_job *job, GError **error)
         struct ccl_draft *previous = search.draft;
 
         search.key = g_array_index(keys, struct ccl_kernel_key, i);
-        if (fixes->len) { /* the draft may have been linted for another kernel alone */
+        if (search.applied) { /* the draft has been linted for the last kernel alone */
             search.draft = ccl_draft_new(job, previous, NULL, NULL, job->kernels);
             ccl_draft_free(previous);
         }

@@ -15,7 +15,8 @@ struct ccl_subject *ccl_subject_new(const struct ccl_analysis *analysis, const s
                                     ccl_pool_new_general(),
                                     g_ptr_array_new_with_free_func((GDestroyNotify)ccl_behaviour_free),
                                     NULL,
-                                    NULL};
+                                    NULL,
+                                    0};
     for (unsigned i = 0; i < kernels->len; i++)
         if (ccl_kernel_is_at(kernels->pdata[i], kernel->name_span))
             g_ptr_array_add(subject->behaviours, ccl_behaviour_new(subject->pool, kernels->pdata[i]));

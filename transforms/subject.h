@@ -48,6 +48,8 @@ struct ccl_subject {
     GPtrArray *behaviours; /* one for each instantiation */
     GPtrArray *visible_launches;
     GPtrArray *launches; /* the same array if those are all, else NULL */
+
+    int max_registers; /* from -maxrregcount, or 0 */
 };
 
 /* Whether a function is the kernel at "name_span", or an instantiation of it. */

@@ -188,10 +188,24 @@ static void note_code_option(struct ccl_flags *flags, char *const *word)
         g_ptr_array_add(flags->code_options, g_strdup(*word));
 }
 
+/* Also after -Xptxas, which may pass it in a list. */
+static void note_register_limit(struct ccl_flags *flags, char *const *word)
+{
+    g_autofree char *pair = g_strjoin(" ", *word, word[1], NULL);
+    g_auto(GStrv) parts =
+        strstr(pair, "-maxrregcount")
+            ? g_regex_split_simple("(?:^|[=, ])--?maxrregcount[=, ](\\d{1,4})\\b", pair, G_REGEX_RAW, 0)
+            : NULL;
+
+    if (parts && parts[0] && parts[1])
+        flags->max_registers = (int)strtol(parts[1], NULL, 10);
+}
+
 static bool add_words(struct reader reader, char *const *words)
 {
     for (char *const *word = words; *word; word++) {
         note_code_option(reader.flags, word);
+        note_register_limit(reader.flags, word);
         for (const struct option *option = options; option < options + G_N_ELEMENTS(options); option++) {
             const char *value = match(option, &word);
 

@@ -10,6 +10,7 @@ struct ccl_flags {
     GPtrArray *code_options; /* nvcc's options that change the device code, such as "-use_fast_math" */
     int standard;            /* 17, 20, ...; 0 if not given */
     int arch;                /* 80 for sm_80, the lowest given; or 0 */
+    int max_registers;       /* from -maxrregcount, or 0 */
 };
 
 struct ccl_flags *ccl_flags_new(void);

@@ -10,7 +10,8 @@ struct WarpTeam {
     static dim3 grid(dim3 blocks)
     {
         static_assert(AS_X == SIZE_X && AS_Y == SIZE_Y && AS_Z == SIZE_Z, "change the team's block too");
-        return dim3(blocks.x * TEAMS, blocks.y, blocks.z);
+        // A grid that grows past the limit has to fail to launch, and not wrap round.
+        return dim3(blocks.x > ~0u / TEAMS ? ~0u : blocks.x * TEAMS, blocks.y, blocks.z);
     }
     static dim3 block() { return dim3(32, ROLES); }
 

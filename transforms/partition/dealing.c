@@ -76,17 +76,30 @@ static bool variables_are_independent(struct cut *cut)
     return true;
 }
 
+static bool is_untraced(const struct ccl_access *access)
+{
+    return !ccl_value_array(access->address) || access->address->flags & CCL_HAS_OPAQUE;
+}
+
+static bool object_to_pair(struct cut *cut, const struct ccl_access *a, const struct ccl_access *b)
+{
+    const struct ccl_access *unknown = is_untraced(a) ? a : is_untraced(b) ? b : NULL;
+
+    if (g_str_equal(a->array, b->array))
+        return object(cut, "its iterations may share elements of `%s`", a->array);
+    if (unknown)
+        return object(cut, "we cannot tell what its accesses through `%s` reach", unknown->array);
+    return object(cut, "%s may overlap; declare them `__restrict__`",
+                  ccl_plan_printf(cut->work->plan, "`%s` and `%s`", a->array, b->array));
+}
+
 static bool memory_is_independent(struct cut *cut)
 {
     CCL_FOR_EACH (const struct ccl_access, access, cut->first.accesses)
         CCL_FOR_EACH (const struct ccl_access, other, cut->step->effects.accesses)
             if (ccl_accesses_conflict(cut->work, access, other, cut->step->parent,
                                       cut->dealing->loop.iteration->counter))
-                return g_str_equal(access->array, other->array)
-                           ? object(cut, "its iterations may share elements of `%s`", access->array)
-                           : object(cut, "%s may overlap; declare them `__restrict__`",
-                                    ccl_plan_printf(cut->work->plan, "`%s` and `%s`", access->array,
-                                                    other->array));
+                return object_to_pair(cut, access, other);
     return true;
 }
 

@@ -45,27 +45,31 @@ void ccl_work_find_locals(struct ccl_work *work)
     }
 }
 
-static bool holds_pointer(const struct ccl_type *type)
+static bool holds_array(const struct ccl_type *type)
 {
     for (unsigned i = 0; i < type->n_fields; i++)
-        if (holds_pointer(type->fields[i].type))
+        if (holds_array(type->fields[i].type))
             return true;
-    return type->kind == CCL_TYPE_POINTER || (type->kind == CCL_TYPE_ARRAY && holds_pointer(type->element));
+    return type->kind == CCL_TYPE_ARRAY;
+}
+
+/* An object may also point into an array of its own. */
+static bool may_point_to(const struct ccl_touch *pointer, const struct ccl_touch *target)
+{
+    return target->escapes && pointer->writes && (!pointer->escapes || pointer->keeps) &&
+           ccl_type_holds_pointer(pointer->variable->type) &&
+           (pointer != target || holds_array(target->variable->type));
 }
 
 static bool keeps_no_address(struct ccl_work *work, const struct ccl_step *step)
 {
-    const struct ccl_variable *target = NULL, *pointer = NULL;
-
-    CCL_FOR_EACH (const struct ccl_touch, touch, step->effects.touches) {
-        target = touch->escapes ? touch->variable : target;
-        pointer = touch->writes && !touch->escapes && holds_pointer(touch->variable->type) ? touch->variable
-                                                                                           : pointer;
-    }
-    return !target || !pointer ||
-           ccl_plan_refuse(work->plan,
-                           "`%s` keeps the address of `%s`, which would not be the same in every warp",
-                           pointer->name, target->name);
+    CCL_FOR_EACH (const struct ccl_touch, pointer, step->effects.touches)
+        CCL_FOR_EACH (const struct ccl_touch, target, step->effects.touches)
+            if (may_point_to(pointer, target))
+                return ccl_plan_refuse(
+                    work->plan, "`%s` keeps the address of `%s`, which would not be the same in every warp",
+                    pointer->variable->name, target->variable->name);
+    return true;
 }
 
 /* Steps move past declarations, so no name may mean two things. */

@@ -3,63 +3,7 @@
 #include "transforms/partition/writer.h"
 #include "transforms/transform.h"
 
-/* The compiler needs registers beyond the live variables: for addresses, early loads and library functions.
- */
-enum { USUAL_ROLES = 4, MOST_USUAL_ROLES = 8, UNSEEN_REGISTERS = 32, MAX_STEPS = 8000 };
-
-static bool is_large(struct ccl_work *work, bool knows_limit)
-{
-    int n_words = ccl_work_peak_words(work);
-
-    return !knows_limit || work->plan->subject->permissions->tuning.n_partitions ||
-           n_words + n_words / 4 + UNSEEN_REGISTERS > work->n_registers ||
-           ccl_plan_refuse(work->plan,
-                           "it is too small to spill: its variables take about %d of %d registers; "
-                           "`--partitions N` splits it anyway",
-                           n_words, work->n_registers);
-}
-
-static bool uses_shared_memory(const struct ccl_plan *plan)
-{
-    CCL_FOR_EACH (const struct ccl_access, access, plan->behaviour->accesses)
-        if (access->space == CCL_SPACE_SHARED)
-            return true;
-    return false;
-}
-
-static bool prints_or_stops(const struct ccl_stmt *stmt, int depth)
-{
-    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(stmt);
-
-    CCL_FOR_EACH (const struct ccl_expr, expr, exprs)
-        if ((expr->kind == CCL_EXPR_INTRINSIC &&
-             (expr->intrinsic == CCL_INTRINSIC_EXIT || g_str_equal(expr->name, "printf"))) ||
-            expr->kind == CCL_EXPR_LAUNCH ||
-            (expr->kind == CCL_EXPR_CALL &&
-             (depth > CCL_MAX_CALL_DEPTH / 8 || prints_or_stops(expr->function->body, depth + 1))))
-            return true;
-    return false;
-}
-
-/* Threads are dealt to new blocks, so each has to work by itself, and to learn its indices from local names.
- */
-static bool has_lone_threads(struct ccl_plan *plan)
-{
-    if (!ccl_plan_forbid(plan, plan->body,
-                         CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_VOLATILE | CCL_USES_JUMP |
-                             CCL_USES_INDEX_IN_CALLEE))
-        return false;
-    if (uses_shared_memory(plan))
-        return ccl_plan_refuse(plan, "its threads share memory within their block, which would be split up");
-    if (prints_or_stops(plan->body, 0))
-        return ccl_plan_refuse(
-            plan, "it prints, traps, launches or recurses, which has to happen in one thread's order");
-    for (unsigned i = 0; i < 3 * CCL_N_BUILTINS; i++)
-        if (ccl_stmt_reads_past_shadow(plan->body, i / 3, i % 3) || plan->behaviour->may_read_any_index)
-            return ccl_plan_refuse(plan, "it reads its thread's indices other than as `threadIdx.x` and the "
-                                         "like, and they would change");
-    return true;
-}
+enum { USUAL_ROLES = 4, MOST_USUAL_ROLES = 8, MAX_STEPS = 8000 };
 
 static bool explain_imbalance(const struct ccl_work *work, int64_t total_cost)
 {
@@ -208,7 +152,7 @@ static bool partition(struct ccl_work *work)
     if (work->steps->len > MAX_STEPS)
         return ccl_plan_refuse(work->plan, "it has more than %d statements", MAX_STEPS);
     ccl_work_find_locals(work);
-    if (!is_large(work, knows_limit) || !ccl_work_check_locals(work))
+    if (!ccl_work_is_large(work) || !ccl_work_check_locals(work))
         return false;
     work->n_roles = choose_roles(work);
     ccl_work_join_products(work);
@@ -246,12 +190,12 @@ static bool is_done(struct ccl_plan *plan)
 /* If the main loop cannot be dealt, its body may still be large enough to share. */
 bool ccl_plan_partition_warps(struct ccl_plan *plan)
 {
-    if (is_done(plan) || !has_lone_threads(plan))
+    if (is_done(plan) || !ccl_plan_suits_teams(plan))
         return false;
     if (attempt(plan, false, CCL_WARP_SIZE))
         return true;
     const char *first_refusal = plan->refusal;
-    bool is_made = attempt(plan, true, CCL_WARP_SIZE);
+    bool is_made = !plan->is_needless && attempt(plan, true, CCL_WARP_SIZE);
 
     plan->refusal = is_made ? NULL : first_refusal;
     return is_made;

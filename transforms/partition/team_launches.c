@@ -66,7 +66,8 @@ int ccl_plan_register_limit(struct ccl_plan *plan, bool *is_known)
     int limit = cap.arguments[0]    ? number_of(plan, cap.arguments[0])
                 : n_threads         ? MAX(REGISTER_FILE / n_threads / REGISTER_UNIT, 1) * REGISTER_UNIT
                 : bounds.all.source ? 0
-                                    : MAX_REGISTERS;
+                : plan->subject->max_registers ? plan->subject->max_registers
+                                               : MAX_REGISTERS;
 
     *is_known = limit;
     return limit ? MIN(limit, MAX_REGISTERS) : MAX_REGISTERS / 2;
@@ -124,6 +125,11 @@ static bool edit_launch(const struct ccl_roles *roles, const struct ccl_launch *
 
     if (!ccl_roles_read_launch(roles, launch, &text))
         return false;
+    if (launch->shared_bytes && launch->shared_bytes != ccl_value_number(plan->pool, 0))
+        return ccl_plan_refuse(plan,
+                               "the launch on line %u asks for dynamic shared memory, which the kernel does "
+                               "not use and every team would take; pass 0",
+                               ccl_span_position(launch->expr->span).line);
     const char *team = ccl_plan_printf(plan, "%s%s", text.scope, alias);
 
     ccl_edits_replace(plan->edits, text.grid,

@@ -51,6 +51,7 @@ static void record(struct walk *walk, const struct ccl_variable *variable, struc
     touch->is_copied |= is_old && use.is_copied;
     touch->writes |= use.writes;
     touch->escapes |= use.escapes;
+    touch->keeps |= use.keeps;
     touch->is_product = use.writes ? use.is_product : touch->is_product;
     if (use.replaces && (!use.element.n_bytes || use.element.n_bytes == variable->type->size_bytes))
         g_ptr_array_add(walk->assigned, (gpointer)variable);
@@ -98,11 +99,44 @@ static const struct ccl_expr *target_of(struct walk *walk, const struct ccl_expr
     return target_of(walk, pointer->operands[is_second], has_moved);
 }
 
+/* "m[0]" is how programs name all of a matrix as one flat array, so it confines nothing. */
+static bool is_first_row(const struct ccl_expr *place)
+{
+    const struct ccl_expr *pointer = place->operands[0],
+                          *subscript =
+                              pointer->kind == CCL_EXPR_BINARY ? ccl_expr_strip(pointer->operands[1]) : NULL;
+
+    return place->type->kind == CCL_TYPE_ARRAY &&
+           (!subscript || (subscript->kind == CCL_EXPR_INT && !subscript->integer));
+}
+
+/* Only an array's own subscript is bound to stay within it; "(&m[0][0])[k]" is not. */
+static bool is_subscript(const struct ccl_expr *place, const struct ccl_expr *outer)
+{
+    return outer->type->kind == CCL_TYPE_ARRAY && outer->type->element->size_bytes == place->type->size_bytes;
+}
+
+static const struct ccl_expr *walk_deref(struct walk *walk, const struct ccl_expr *place,
+                                         struct ccl_touch *use, bool is_anywhere)
+{
+    struct ccl_bytes reach = {is_anywhere ? NULL : ccl_plan_value(walk->work->plan, place->operands[0]),
+                              place->type->size_bytes, walk->path};
+    bool has_moved = false;
+    const struct ccl_expr *outer = target_of(walk, place->operands[0], &has_moved);
+
+    if (!is_first_row(place)) {
+        use->row = reach.n_bytes > use->row.n_bytes ? reach : use->row;
+        use->element = use->element.n_bytes ? use->element : reach;
+    }
+    if (outer && has_moved && !is_subscript(place, outer))
+        use->row = (struct ccl_bytes){.n_bytes = G_MAXINT32};
+    return outer;
+}
+
 static void walk_place(struct walk *walk, const struct ccl_expr *place, struct ccl_touch use,
                        bool is_anywhere)
 {
     const struct ccl_expr *outer = place->n_operands ? place->operands[0] : NULL;
-    bool has_moved = false;
 
     if (place->kind == CCL_EXPR_VARIABLE) {
         record(walk, place->variable, use);
@@ -112,15 +146,11 @@ static void walk_place(struct walk *walk, const struct ccl_expr *place, struct c
         walk_value(walk, outer, (struct ccl_touch){0});
         return;
     }
-    if (place->kind == CCL_EXPR_DEREF) {
-        struct ccl_bytes reach = {is_anywhere ? NULL : ccl_plan_value(walk->work->plan, outer),
-                                  place->type->size_bytes, walk->path};
-
-        use.row = !use.row.n_bytes || reach.n_bytes > use.row.n_bytes ? reach : use.row;
-        use.element = use.element.n_bytes ? use.element : reach;
-        outer = target_of(walk, outer, &has_moved);
-    }
-    if (outer && place->kind == CCL_EXPR_MEMBER && outer->type->size_bytes != place->type->size_bytes)
+    if (place->kind == CCL_EXPR_DEREF)
+        outer = walk_deref(walk, place, &use, is_anywhere);
+    /* A record with bit-fields shows no fields, and each of those has the size of its whole word. */
+    if (outer && place->kind == CCL_EXPR_MEMBER &&
+        (outer->type->size_bytes != place->type->size_bytes || !outer->type->n_fields))
         use.replaces = false;
     if (outer)
         walk_place(walk, outer, use, is_anywhere);
@@ -147,6 +177,29 @@ static bool may_write_through(const struct ccl_function *function, int depth)
     return !function->body;
 }
 
+bool ccl_type_holds_pointer(const struct ccl_type *type)
+{
+    for (unsigned i = 0; i < type->n_fields; i++)
+        if (ccl_type_holds_pointer(type->fields[i].type))
+            return true;
+    return type->kind == CCL_TYPE_POINTER ||
+           (type->kind == CCL_TYPE_ARRAY && ccl_type_holds_pointer(type->element));
+}
+
+/* Whether it puts a pointer anywhere but in a plain variable of its own. */
+static bool may_store_pointer(const struct ccl_function *function, int depth)
+{
+    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(function->body);
+
+    CCL_FOR_EACH (const struct ccl_expr, expr, exprs)
+        if ((expr->kind == CCL_EXPR_ASSIGN && expr->operands[0]->kind != CCL_EXPR_VARIABLE &&
+             ccl_type_holds_pointer(expr->operands[0]->type)) ||
+            (expr->kind == CCL_EXPR_CALL &&
+             (depth > MAX_DEPTH || may_store_pointer(expr->function, depth + 1))))
+            return true;
+    return false;
+}
+
 /* A reference or a whole row confines the callee; any other pointer lets it roam the variable. */
 static void walk_argument(struct walk *walk, const struct ccl_expr *call, unsigned index)
 {
@@ -163,8 +216,10 @@ static void walk_argument(struct walk *walk, const struct ccl_expr *call, unsign
     const struct ccl_expr *place = target_of(walk, argument, &has_moved);
 
     use.writes = !parameter->points_to_const && may_write_through(callee, 0);
-    use.escapes = call->type->kind == CCL_TYPE_POINTER;
+    use.escapes = ccl_type_holds_pointer(call->type);
     use.writes |= use.escapes && !parameter->points_to_const;
+    if (place && may_store_pointer(callee, 0))
+        use.escapes = use.keeps = true;
     if (place)
         walk_place(walk, place, use,
                    has_moved || (!parameter->is_reference && place->type->kind != CCL_TYPE_ARRAY));
@@ -202,15 +257,14 @@ static void walk_operands(struct walk *walk, const struct ccl_expr *expr)
     }
 }
 
-static int words_declared_in(const struct ccl_stmt *stmt)
+int ccl_stmt_declared_words(const struct ccl_stmt *stmt)
 {
     g_autoptr(GPtrArray) parts = ccl_stmt_parts(stmt);
     int n_words = 0;
 
     CCL_FOR_EACH (const struct ccl_stmt, part, parts)
-        n_words += part->variable && part->variable->space == CCL_SPACE_LOCAL
-                       ? ccl_type_words(part->variable->type)
-                       : 0;
+        if (part->variable && part->variable->space == CCL_SPACE_LOCAL)
+            n_words = MIN(n_words + ccl_type_words(part->variable->type), 1 << 24);
     return n_words;
 }
 
@@ -230,7 +284,7 @@ static void walk_value(struct walk *walk, const struct ccl_expr *expr, struct cc
         walk_assignment(walk, expr);
     } else if (expr->kind == CCL_EXPR_CALL) {
         walk->effects.n_inner_words =
-            MAX(walk->effects.n_inner_words, words_declared_in(expr->function->body));
+            MAX(walk->effects.n_inner_words, ccl_stmt_declared_words(expr->function->body));
         for (unsigned i = 0; i < expr->n_operands; i++)
             walk_argument(walk, expr, i);
     } else {

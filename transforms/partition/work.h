@@ -18,6 +18,7 @@ struct ccl_touch {
     bool writes;                 /* perhaps */
     bool replaces;               /* for certain */
     bool escapes;                /* its address is kept */
+    bool keeps;                  /* a callee may leave an address in it */
     bool is_product, is_summand; /* what is written; how it is read */
     bool is_copied;              /* it is all that the statement assigns, but for the sign */
     struct ccl_bytes element, row;
@@ -141,6 +142,14 @@ static inline bool ccl_type_is_bulky(const struct ccl_type *type)
     return type->kind == CCL_TYPE_ARRAY || type->size_bytes > 32;
 }
 
+/* fitness.c: before any work, and once its variables are found. Both refuse if not. */
+bool ccl_plan_suits_teams(struct ccl_plan *plan);
+bool ccl_work_is_large(struct ccl_work *work);
+
+/* variants.c */
+bool ccl_plan_forbid_empty_macros(struct ccl_plan *plan);
+bool ccl_plan_forbid_variants(struct ccl_plan *plan, const struct ccl_function *callee);
+
 /* steps.c */
 bool ccl_work_read_steps(struct ccl_work *work);
 /* The steps of one statement, which is not entered: one for each name that it declares, or else one. */
@@ -156,6 +165,8 @@ void ccl_steps_of_declaration(struct ccl_work *work, const struct ccl_stmt *stmt
 /* touches.c: of statements that run one after another. "path" is that of the loop around them, or NULL. */
 struct ccl_effects ccl_effects_of(struct ccl_work *work, const struct ccl_stmt *const *stmts,
                                   unsigned n_stmts, struct ccl_span span, const struct ccl_path *path);
+int ccl_stmt_declared_words(const struct ccl_stmt *stmt);
+bool ccl_type_holds_pointer(const struct ccl_type *type);
 
 /* arithmetic.c */
 int ccl_stmt_cost(const struct ccl_plan *plan, const struct ccl_stmt *stmt);

@@ -181,7 +181,9 @@ char *ccl_nvcc_assemble(const struct ccl_verify_setup *setup, const char *ptx, c
     g_autofree char *folder = ccl_scratch_new(error), *report = NULL;
     g_autofree char *arch = g_strdup_printf("-arch=sm_%d", MAX(setup->arch, OLDEST_TARGET)),
                     *wishes = g_strconcat("--ptxas-options=-v,-e,", entry, NULL);
-    const char *command[] = {setup->toolkit->nvcc, "-cubin", arch, wishes, "kernels.ptx", NULL};
+    int max_registers = setup->flags->max_registers;
+    g_autofree char *limit = max_registers ? g_strdup_printf("-maxrregcount=%d", max_registers) : NULL;
+    const char *command[] = {setup->toolkit->nvcc, "-cubin", arch, wishes, "kernels.ptx", limit, NULL};
     int status;
 
     if (!folder)

@@ -12,6 +12,19 @@ __device__ float everything(const float *in, int n)
     return sum;
 }
 __constant__ float scale;
+struct Bits { unsigned low : 4, high : 4; };
+struct Tally { float *total; __device__ ~Tally() { atomicAdd(total, 1); } };
+struct View { float *data; __device__ void bind(float *to) { data = to; } };
+__device__ View view_of(float *data) { return View{data}; }
+__device__ float last_of(const float *values, int count) { return values[count - 1]; }
+__device__ float halvings(float x) { return x > 1 ? 1 + halvings(x / 2) : 0; }
+__device__ float tracked(float x, float *total)
+{
+#ifdef TRACK
+    *total += x;
+#endif
+    return expf(x);
+}
 
 // refused: a barrier
 static __global__ void synchronizes(ARGUMENTS)
@@ -311,6 +324,137 @@ static __global__ void clears_what_it_tests(ARGUMENTS)
         out[k * n + i] = expf(in[k * n + i]);
 }
 
+// refused: may share elements of `m`
+static __global__ void scans_flattened(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float m[17][2];
+    m[0][0] = in[i];
+    for (int k = 0; k < 16; k++)
+        m[k + 1][0] = expf((&m[0][0])[2 * k]);
+    out[i] = m[n % 16][0];
+}
+
+// refused: may share elements of `m`
+static __global__ void scans_through_first_row(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float m[17][2];
+    m[0][0] = in[i];
+    for (int k = 0; k < 16; k++)
+        m[k + 1][0] = expf(last_of(m[0], 2 * k + 1));
+    out[i] = m[n % 16][0];
+}
+
+// refused: `view` keeps the address of `x`
+static __global__ void gets_view(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float x[16];
+    const View view = view_of(x);
+    for (int k = 0; k < 16; k++)
+        view.data[k] = expf(in[k * n + i]);
+    out[i] = x[n % 16];
+}
+
+// refused: `view` keeps the address of `x`
+static __global__ void binds_view(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float x[16];
+    View view;
+    view.bind(x);
+    for (int k = 0; k < 16; k++)
+        x[k] = expf(in[k * n + i]);
+    out[i] = view.data[n % 16];
+}
+
+// refused: needs the `bits` of the last
+static __global__ void sets_one_bit_field(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    Bits bits;
+    bits.low = in[i] > 9;
+    for (int k = 0; k < 16; k++) {
+        bits.high = k;
+        out[k * n + i] = expf(bits.low + bits.high);
+    }
+}
+
+// refused: makes a `Tally`, whose destructor
+static __global__ void destroys_temporary(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    const bool counts = Tally{out + 16 * n}.total;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i] + counts);
+}
+
+// refused: another build may run code
+static __global__ void checks_inside_loop(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++) {
+        out[k * n + i] = expf(in[k * n + i]);
+        if (k)
+            CHECK(out[i] += out[k * n + i]);
+    }
+}
+
+// refused: `tracked` has preprocessor lines
+static __global__ void calls_variant(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = tracked(in[k * n + i], out + 16 * n + i);
+}
+
+// refused: cannot tell what its accesses through `out` reach
+static __global__ void scatters_by_value(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[(k + (int)in[k * n + i]) * n + i] += expf(in[k * n + i]);
+}
+
+// refused: `halvings` calls itself
+static __global__ void recurses(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(halvings(in[k * n + i]));
+}
+
+// refused: asks for dynamic shared memory
+static __global__ void is_throttled(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+}
+
 void run(const float *in, float *out, int n, int pitch, int block)
 {
     synchronizes<<<n, 64>>>(in, out, n);
@@ -337,5 +481,16 @@ void run(const float *in, float *out, int n, int pitch, int block)
     hides_constant<<<n, 64>>>(in, out, n);
     checks_in_debug_builds<<<n, 64>>>(in, out, n);
     clears_what_it_tests<<<n, 64>>>(in, out, n);
+    scans_flattened<<<n, 64>>>(in, out, n);
+    scans_through_first_row<<<n, 64>>>(in, out, n);
+    gets_view<<<n, 64>>>(in, out, n);
+    binds_view<<<n, 64>>>(in, out, n);
+    sets_one_bit_field<<<n, 64>>>(in, out, n);
+    destroys_temporary<<<n, 64>>>(in, out, n);
+    checks_inside_loop<<<n, 64>>>(in, out, n);
+    calls_variant<<<n, 64>>>(in, out, n);
+    scatters_by_value<<<n, 64>>>(in, out, n);
+    recurses<<<n, 64>>>(in, out, n);
+    is_throttled<<<n, 64, 47000>>>(in, out, n);
     has_any_block<<<n, block>>>(in, out, n);
 }

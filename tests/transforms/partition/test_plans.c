@@ -1,4 +1,5 @@
 /* partition-warps without a compiler: what it refuses, and what holds of its text. */
+#include "tests/support/linter.h"
 #include "tests/transforms/labels.h"
 #include "tests/transforms/partition/teams.h"
 
@@ -31,15 +32,65 @@ static void near_misses_are_refused(void **state G_GNUC_UNUSED)
     assert_int_equal(n_wrong, 0);
 }
 
-static void small_kernels_are_left_alone(void **state G_GNUC_UNUSED)
+static void small_kernels_get_a_reason_only_if_named(void **state G_GNUC_UNUSED)
 {
     g_autofree char *source = read_text(PARTITION_FOLDER "/forms.cu");
     g_autoptr(planned) file = planned_for_teams(source, 0);
-    const GPtrArray *kernels = file->draft->program->kernels;
 
-    for (unsigned i = 0; i < kernels->len; i++)
-        if (!g_str_equal(((const struct ccl_function *)kernels->pdata[i])->name, "roomy"))
-            assert_true(is_refused(file, kernels->pdata[i], "too small to spill"));
+    for (unsigned i = 0; i < file->draft->program->kernels->len; i++) {
+        const struct ccl_function *kernel = file->draft->program->kernels->pdata[i];
+
+        if (g_str_equal(kernel->name, "roomy"))
+            continue;
+        assert_true(is_refused(file, kernel, "no refusal"));
+        file->job.kernels = LIST(kernel->name);
+        assert_true(is_refused(file, kernel, "too small to spill"));
+        file->job.kernels = NULL;
+    }
+}
+
+#define REVERSAL(launches)                                                                                   \
+    "template <int N>\nstatic __global__ void reverse(const float *__restrict__ in, float *__restrict__ "    \
+    "out)\n"                                                                                                 \
+    "{\n    float x[N];\n"                                                                                   \
+    "    for (int k = 0; k < N; k++)\n        x[k] = expf(in[k * 64 + threadIdx.x]);\n"                      \
+    "    for (int k = 0; k < N; k++)\n        out[threadIdx.x * N + k] = expf(x[N - 1 - k]);\n}\n"           \
+    "void run(const float *in, float *out)\n{\n" launches "}\n"
+#define LAUNCH(size) "    reverse<" #size "><<<1, 64>>>(in, out);\n"
+
+static const struct limit {
+    const char *name, *source, *flags;
+    unsigned n_teams;
+} limits[] = {
+    {"no limit", REVERSAL(LAUNCH(64)), "-O3", 0},
+    {"a limit from nvcc", REVERSAL(LAUNCH(64)), "-maxrregcount=64", 1},
+    {"in two words", REVERSAL(LAUNCH(64)), "--maxrregcount 64", 1},
+    {"for ptxas", REVERSAL(LAUNCH(64)), "-Xptxas -v,-maxrregcount=64", 1},
+    {"a generous limit", REVERSAL(LAUNCH(64)), "-maxrregcount=200", 0},
+    {"the largest instantiation counts", REVERSAL(LAUNCH(16) LAUNCH(256)), "-O3", 1},
+};
+
+static void check_limit(void **state)
+{
+    const struct limit *limit = *state;
+    g_autoptr(planned) file = planned_for_teams(limit->source, 0);
+    g_auto(GStrv) words = g_strsplit(limit->flags, " ", -1);
+
+    assert_true(ccl_flags_add(file->flags, words, ".", NULL));
+    assert_int_equal(count_teams(planned_rewrite(file)), limit->n_teams);
+}
+
+static void a_team_is_not_told_to_swap_its_axes(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(planned) file = planned_for_teams(REVERSAL(LAUNCH(64)), 4);
+
+    assert_int_equal(count_teams(planned_rewrite(file)), 1);
+    g_autoptr(GPtrArray) findings =
+        ccl_draft_findings(file->draft, &file->job,
+                           ccl_draft_key(file->draft, file->draft->program->kernels->pdata[0]), CCL_WARNING);
+
+    assert_int_equal(findings->len, 1);
+    assert_matches(((const struct ccl_finding *)findings->pdata[0])->help, "the lanes of a team*");
 }
 
 static void assert_barriers_are_sound(const planned *file)
@@ -127,7 +178,9 @@ int main(void)
     GArray *tests = tests_new();
 
     add_function(tests, near_misses_are_refused);
-    add_function(tests, small_kernels_are_left_alone);
+    add_function(tests, small_kernels_get_a_reason_only_if_named);
+    add_table(tests, limits, check_limit);
+    add_function(tests, a_team_is_not_told_to_swap_its_axes);
     add_table(tests, samples, check_sample);
     add_function(tests, line_ends_tabs_and_macros_are_respected);
     add_function(tests, random_kernels_parse_and_keep_their_barriers_sound);
