@@ -118,6 +118,8 @@ static bool check_effect(struct ccl_plan *plan, const struct ccl_expr *expr, GHa
     if (expr->kind == CCL_EXPR_INTRINSIC && g_str_has_prefix(expr->name, "surf") &&
         strstr(expr->name, "write"))
         return ccl_plan_refuse(plan, "it writes to a surface, and those accesses are not followed");
+    if (expr->kind == CCL_EXPR_INTRINSIC && g_str_has_prefix(expr->name, "clock"))
+        return ccl_plan_refuse(plan, "it reads the clock, which would time other work");
     /* A parameter, or an object in memory, is not this thread's to destroy. */
     return ccl_expr_is_place(expr) || expr->kind == CCL_EXPR_LOAD || !is_destroyed(expr->type, classes) ||
            ccl_plan_refuse(plan, "it makes a `%s`, whose destructor every warp might run", expr->type->name);

@@ -85,6 +85,8 @@ static bool joins_consumer(const struct mapper *mapper, int number)
         return false;
     const struct node *consumer = &mapper->nodes[node->consumer], *group = &mapper->nodes[consumer->leader];
 
+    if (node->is_carried && !node->edges->len && node->task->cost <= 1) /* "sum = 0" is not worth a barrier */
+        return true;
     if (group->cost + node->task->cost > mapper->max_group_cost ||
         (node->edges->len > 1 && 2 * group->n_edges > mapper->budget.n_input_words))
         return false;

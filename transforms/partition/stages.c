@@ -256,6 +256,17 @@ static bool is_list_of_scalars(struct ccl_work *work, const struct ccl_local *lo
     return true;
 }
 
+/* In shared memory it would have only its type's alignment. */
+static bool needs_more_alignment(const struct ccl_local *local)
+{
+    CCL_FOR_EACH (const struct ccl_step, user, local->users)
+        CCL_FOR_EACH (const struct ccl_touch, touch, user->effects.touches)
+            if (touch->variable == local->variable && touch->align_bytes > local->variable->type->align_bytes)
+                return true;
+    return g_regex_match_simple("\\b(alignas|__align__|aligned)\\s*\\(", local->declaration->text,
+                                G_REGEX_RAW, 0);
+}
+
 static bool choose_home(struct ccl_work *work, struct ccl_local *local)
 {
     const struct ccl_step *declaration = local->declaration;
@@ -274,6 +285,11 @@ static bool choose_home(struct ccl_work *work, struct ccl_local *local)
         }
     }
     local->home = CCL_HOME_SHARED;
+    if (needs_more_alignment(local))
+        return ccl_plan_refuse(work->plan,
+                               "`%s` has to move to shared memory, where it would not be aligned for wider "
+                               "accesses; give it the wider type",
+                               local->variable->name);
     return (declaration->declarator.type && !declaration->declarator.is_deduced) ||
            ccl_plan_refuse(work->plan,
                            "`%s` has to move to shared memory; declare it as `TYPE NAME` or `TYPE NAME = "

@@ -52,6 +52,7 @@ static void record(struct walk *walk, const struct ccl_variable *variable, struc
     touch->writes |= use.writes;
     touch->escapes |= use.escapes;
     touch->keeps |= use.keeps;
+    touch->align_bytes = MAX(touch->align_bytes, use.align_bytes);
     touch->is_product = use.writes ? use.is_product : touch->is_product;
     if (use.replaces && (!use.element.n_bytes || use.element.n_bytes == variable->type->size_bytes))
         g_ptr_array_add(walk->assigned, (gpointer)variable);
@@ -124,6 +125,7 @@ static const struct ccl_expr *walk_deref(struct walk *walk, const struct ccl_exp
     bool has_moved = false;
     const struct ccl_expr *outer = target_of(walk, place->operands[0], &has_moved);
 
+    use->align_bytes = MAX(use->align_bytes, place->type->align_bytes);
     if (!is_first_row(place)) {
         use->row = reach.n_bytes > use->row.n_bytes ? reach : use->row;
         use->element = use->element.n_bytes ? use->element : reach;

@@ -21,6 +21,7 @@ struct ccl_touch {
     bool keeps;                  /* a callee may leave an address in it */
     bool is_product, is_summand; /* what is written; how it is read */
     bool is_copied;              /* it is all that the statement assigns, but for the sign */
+    int64_t align_bytes;         /* that its accesses need */
     struct ccl_bytes element, row;
 };
 

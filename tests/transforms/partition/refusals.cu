@@ -455,6 +455,42 @@ static __global__ void is_throttled(ARGUMENTS)
         out[k * n + i] = expf(in[k * n + i]);
 }
 
+// refused: would not be aligned
+static __global__ void reads_as_vectors(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float x[16];
+    for (int k = 0; k < 16; k++)
+        x[k] = expf(in[k * n + i]);
+    out[i] = ((float4 *)x)[n % 4].y;
+}
+
+// refused: would not be aligned
+static __global__ void declares_alignment(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    alignas(16) float x[16];
+    for (int k = 0; k < 16; k++)
+        x[k] = expf(in[k * n + i]);
+    out[i] = last_of(x, n % 16 + 1);
+}
+
+// refused: reads the clock
+static __global__ void times_itself(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    const long long start = clock64();
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(in[k * n + i]);
+    out[16 * n + i] = clock64() - start;
+}
+
 void run(const float *in, float *out, int n, int pitch, int block)
 {
     synchronizes<<<n, 64>>>(in, out, n);
@@ -492,5 +528,8 @@ void run(const float *in, float *out, int n, int pitch, int block)
     scatters_by_value<<<n, 64>>>(in, out, n);
     recurses<<<n, 64>>>(in, out, n);
     is_throttled<<<n, 64, 47000>>>(in, out, n);
+    reads_as_vectors<<<n, 64>>>(in, out, n);
+    declares_alignment<<<n, 64>>>(in, out, n);
+    times_itself<<<n, 64>>>(in, out, n);
     has_any_block<<<n, block>>>(in, out, n);
 }

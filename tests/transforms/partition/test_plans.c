@@ -93,6 +93,23 @@ static void a_team_is_not_told_to_swap_its_axes(void **state G_GNUC_UNUSED)
     assert_matches(((const struct ccl_finding *)findings->pdata[0])->help, "the lanes of a team*");
 }
 
+static void sums_are_cleared_by_the_warp_that_adds(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(planned) file = planned_for_teams(
+        "static __global__ void centre(const float *__restrict__ in, float *__restrict__ out)\n{\n"
+        "    float low = 0, high = 0;\n"
+        "    for (int k = 0; k < 16; k++) {\n        low += fminf(in[k], 0);\n        high += fmaxf(in[k], "
+        "0);\n    }\n"
+        "    for (int k = 0; k < 16; k++)\n        out[k * 64 + threadIdx.x] = expf(in[k] / (high - "
+        "low));\n}\n"
+        "void run(const float *in, float *out) { centre<<<1, 64>>>(in, out); }\n",
+        4);
+    const char *text = planned_rewrite(file);
+
+    assert_int_equal(count_teams(text), 1);
+    assert_null(strstr(text, "Team::arrive"));
+}
+
 static void assert_barriers_are_sound(const planned *file)
 {
     const GPtrArray *findings = file->draft->report->findings;
@@ -179,6 +196,7 @@ int main(void)
 
     add_function(tests, near_misses_are_refused);
     add_function(tests, small_kernels_get_a_reason_only_if_named);
+    add_function(tests, sums_are_cleared_by_the_warp_that_adds);
     add_table(tests, limits, check_limit);
     add_function(tests, a_team_is_not_told_to_swap_its_axes);
     add_table(tests, samples, check_sample);
