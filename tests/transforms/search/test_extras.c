@@ -71,6 +71,30 @@ static void one_follows_a_cure_and_records_the_model(void **state G_GNUC_UNUSED)
     expect_fixes(run, "pad-shared proposed -\nhoist-loads proposed -\n");
 }
 
+#define SMOOTHING(state)                                                                                     \
+    "static __global__ void smooth(float *y, const float *x)\n{\n    float state = 0;\n"                     \
+    "    for (int i = threadIdx.x; i < 1024; i += blockDim.x)\n        y[i] = state = " state ";\n}\n"       \
+    "void run(float *y, const float *x) { smooth<<<1, 32>>>(y, x); }\n"
+
+/* Two iterations of a batch share one wait of 600 cycles. A prefetch waits in each, unless work fills the
+ * time. */
+static void the_model_overturns_the_simpler_form_where_work_hides_a_load(void **state G_GNUC_UNUSED)
+{
+    static const char *const cases[][2] = {
+        {SMOOTHING("state + x[i]"), "*x_batch*"},
+        {SMOOTHING("sqrtf(sqrtf(sqrtf(sqrtf(sqrtf(sqrtf(sqrtf(sqrtf(fabsf(state + x[i])))))))))"),
+         "*x_next*"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        write_text("k.cu", cases[i][0]);
+        g_autoptr(outcome) run = LINT_JSON("--diff", "--verify", "emulator", "--transform", "hoist-loads",
+                                           "--batch", "2", "--prefetch", "k.cu");
+
+        assert_matches(string_at(run->report, "fixes/0/diff"), cases[i][1]);
+    }
+}
+
 static void a_named_kernel_that_is_left_alone_gets_a_reason(void **state G_GNUC_UNUSED)
 {
     write_text("k.cu", COALESCED_KERNEL);
@@ -89,6 +113,7 @@ int main(void)
 
     add_function(tests, unasked_only_a_faster_time_applies_one);
     add_function(tests, one_follows_a_cure_and_records_the_model);
+    add_function(tests, the_model_overturns_the_simpler_form_where_work_hides_a_load);
     add_function(tests, a_named_kernel_that_is_left_alone_gets_a_reason);
     return run_in_scratch_folders(tests);
 }

@@ -71,7 +71,9 @@ static const struct {
     {"a load moves above a use", LOAD(0, 0) USE(0) LOAD(1, 128) USE(1), 32, 104, 202}, /* 0 101 1 102 103 */
     {"but not out of its basic block", LOAD(0, 0) USE(0) CUT LOAD(1, 128) USE(1), 32, 206,
      202}, /* 0 101 102 103 204 205 */
-    {"nor above a store", LOAD(0, 0) "st.global.u32 [%out], %r0;" LOAD(1, 128) USE(1), 1, 205,
+    {"a prefetched value is moved after the work", LOAD(0, 0) CUT USE(1) USE(1) USE(1) "mov.b32 %r2, %r0;",
+     32, 102, 101}, /* 0 1 2 6 10 101 101 */
+    {"a load stays below a store", LOAD(0, 0) "st.global.u32 [%out], %r0;" LOAD(1, 128) USE(1), 1, 205,
      202}, /* 0 101 102 203 204 */
     {"unless it is read-only",
      LOAD(0, 0) "st.global.u32 [%out], %r0; ld.global.nc.u32 %r1, [%in+128];" USE(1), 1, 104, 202},

@@ -76,6 +76,7 @@ struct listed ccl_listed_describe(const struct instruction *in, const struct ccl
                           *in->form->shapes ? MIN(in->n_operands, UINT8_MAX) : 0,
                           .load_distance = NO_LOAD_AHEAD};
 
+    line.is_move = IS(in, "mov") && in->n_operands == 2 && register_of(&in->operands[1]);
     set_cycles(&line, setup);
     return line;
 }

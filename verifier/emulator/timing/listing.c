@@ -19,7 +19,7 @@ struct history {
 struct scheduler {
     const struct ccl_timing_setup *setup;
     struct history *registers, areas[N_AREAS];
-    uint64_t floor, latest;
+    uint64_t floor, latest, block_start;
 };
 
 static bool may_touch(const struct listed *line, enum area area)
@@ -37,9 +37,17 @@ static bool is_global_load(const struct listed *line)
            (line->action == ACTION_LOAD && line->in->modifiers[MOD_SPACE] <= SPACE_GLOBAL);
 }
 
+/* A move of a value from another block may wait for a prefetch, and would hold up all that it had passed. */
+static bool keeps_its_place(const struct scheduler *scheduler, const struct listed *line)
+{
+    return line->action >= ACTION_COPY ||
+           (line->is_move &&
+            scheduler->registers[register_of(&line->in->operands[1])].written < scheduler->block_start);
+}
+
 static uint64_t earliest_start(const struct scheduler *scheduler, const struct listed *line)
 {
-    uint64_t time = line->action >= ACTION_COPY ? scheduler->latest : scheduler->floor;
+    uint64_t time = keeps_its_place(scheduler, line) ? scheduler->latest : scheduler->floor;
 
     time = MAX(time, scheduler->registers[register_of(&line->in->guard)].written);
     for (unsigned i = 0; i < line->n_operands; i++) {
@@ -101,7 +109,7 @@ static void list_function(struct listing *listing, const struct ccl_ptx_module *
         starts[i] = (struct start){earliest_start(&scheduler, &lines[i]), first + i};
         note_start(&scheduler, &lines[i], starts[i].time);
         if (lines[i].in->ends_run) /* what a block loads must not reorder the next */
-            scheduler.floor = scheduler.latest += setup->memory_cycles + UINT16_MAX;
+            scheduler.block_start = scheduler.floor = scheduler.latest += setup->memory_cycles + UINT16_MAX;
     }
     qsort(starts, n_lines, sizeof *starts, earliest_first);
     for (uint32_t i = 0; i < n_lines; i++) {

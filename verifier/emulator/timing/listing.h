@@ -25,6 +25,7 @@ struct listed {
     uint16_t n_results, n_operands; /* results come first */
     uint16_t issue_cycles, latency; /* the memory system adds to that of an access */
     uint16_t load_distance;         /* the fewest instructions before a global load, on any path */
+    bool is_move;                   /* from one register to another */
 };
 
 /* Both have an element for each instruction of the module, filled in for those that the kernel can reach. */
