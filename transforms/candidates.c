@@ -49,7 +49,9 @@ static GString *plan_all(const struct search *search, struct ccl_candidate *cand
         candidate->changes_rounding |= plan->changes_rounding;
         candidate->modelled_gain = plan->modelled_gain;
         candidate->copy_name = g_intern_string(plan->copy_name);
-        if (reason && (!plan->is_needless || search->job->kernels))
+        if (reason && plan->is_needless && !search->job->kernels)
+            search->candidates->has_needless_one = true;
+        else if (reason)
             refuse(search->candidates, candidate->transform, reason);
         ccl_plan_free(plan);
         if (!own || reason)

@@ -20,6 +20,7 @@ struct ccl_candidates {
     GPtrArray *reasons; /* strings: why the others are refused */
     const char *transform; /* that the first reason is about */
     bool has_unseen_launches;
+    bool has_needless_one;  /* which has given no reason */
     bool has_dropped_extra; /* after it was run */
     bool has_broken_one;    /* its text does not parse, which is our fault */
 };

@@ -13,6 +13,7 @@ struct search {
     ccl_forms applied; /* to that kernel */
     GPtrArray *fixes;
     GError **error;
+    bool is_passed_over; /* the kernel has no use for the one rewrite that was asked for */
 };
 
 static GString *text_of(const struct ccl_draft *draft, struct ccl_kernel_key key)
@@ -143,6 +144,8 @@ static bool take_step(struct search *search, ccl_forms forms, bool owes_reasons)
     struct ccl_candidates candidates = ccl_candidates_among(search->job, search->draft, search->key, forms);
     bool is_changed = apply_best(search, &candidates);
 
+    search->is_passed_over =
+        candidates.has_needless_one && search->job->transforms && !search->job->transforms[1];
     if (!is_changed && candidates.reasons->len &&
         (owes_reasons || candidates.has_broken_one || candidates.has_dropped_extra))
         give_reasons(search, &candidates);
@@ -173,6 +176,7 @@ static void fix_kernel(struct search *search)
     unsigned n_before = search->fixes->len;
 
     search->applied = 0;
+    search->is_passed_over = false;
     if (job->accepted_kernels && !job->kernels && g_strv_contains(job->accepted_kernels, search->key.name))
         return;
     for (int n = 0; n < MAX_REWRITES_PER_KERNEL; n++)
@@ -185,7 +189,7 @@ static void fix_kernel(struct search *search)
     while (take_step(search, ccl_agenda_extras(job, search->draft, search->key) & ~search->applied,
                      owes_reasons))
         owes_reasons = false;
-    if (search->fixes->len == n_before && job->transforms)
+    if (search->fixes->len == n_before && job->transforms && !search->is_passed_over)
         explain_silence(search);
 }
 

@@ -149,6 +149,18 @@ static bool has_plain_effects(struct ccl_plan *plan)
     return true;
 }
 
+/* A default argument is written at the callee, where the kernel's names do not reach. */
+static bool has_index_in_default_argument(const struct ccl_plan *plan)
+{
+    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(plan->body);
+
+    CCL_FOR_EACH (const struct ccl_expr, expr, exprs)
+        if (expr->kind == CCL_EXPR_BUILTIN && expr->span.source &&
+            !ccl_span_contains(plan->body->span, expr->span))
+            return true;
+    return false;
+}
+
 /* Threads are dealt to new blocks, so each has to work by itself, and to learn its indices from local names.
  */
 static bool has_lone_threads(struct ccl_plan *plan)
@@ -157,6 +169,8 @@ static bool has_lone_threads(struct ccl_plan *plan)
                          CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_VOLATILE | CCL_USES_JUMP |
                              CCL_USES_INDEX_IN_CALLEE))
         return false;
+    if (has_index_in_default_argument(plan))
+        return ccl_plan_refuse(plan, "the kernel uses a thread or block index inside a called function");
     if (uses_shared_memory(plan))
         return ccl_plan_refuse(plan, "its threads share memory within their block, which would be split up");
     for (unsigned i = 0; i < 3 * CCL_N_BUILTINS; i++)

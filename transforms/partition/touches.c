@@ -202,6 +202,28 @@ static bool may_store_pointer(const struct ccl_function *function, int depth)
     return false;
 }
 
+static bool may_cast_const_away(const struct ccl_function *function, int depth)
+{
+    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(function->body);
+
+    CCL_FOR_EACH (const struct ccl_expr, expr, exprs)
+        if ((expr->kind == CCL_EXPR_CAST && expr->type->kind == CCL_TYPE_POINTER &&
+             !expr->type->points_to_const && expr->operands[0]->type->points_to_const) ||
+            (expr->kind == CCL_EXPR_CALL &&
+             (depth > MAX_DEPTH || may_cast_const_away(expr->function, depth + 1))))
+            return true;
+    return function->span.source && ccl_span_find(function->span, "const_cast").source;
+}
+
+/* The element that a view of global memory gives is no part of the view. */
+static bool may_return_address(const struct ccl_plan *plan, const struct ccl_expr *call)
+{
+    ccl_value result = call->type->kind == CCL_TYPE_POINTER ? ccl_plan_value(plan, call) : NULL;
+
+    return ccl_type_holds_pointer(call->type) &&
+           !(result && ccl_value_array(result) && !(result->flags & (CCL_HAS_LOCAL | CCL_HAS_OPAQUE)));
+}
+
 /* A reference or a whole row confines the callee; any other pointer lets it roam the variable. */
 static void walk_argument(struct walk *walk, const struct ccl_expr *call, unsigned index)
 {
@@ -217,8 +239,9 @@ static void walk_argument(struct walk *walk, const struct ccl_expr *call, unsign
     const struct ccl_type *parameter = callee->parameters[index]->type;
     const struct ccl_expr *place = target_of(walk, argument, &has_moved);
 
-    use.writes = !parameter->points_to_const && may_write_through(callee, 0);
-    use.escapes = ccl_type_holds_pointer(call->type);
+    use.writes = place && (!parameter->points_to_const || may_cast_const_away(callee, 0)) &&
+                 may_write_through(callee, 0);
+    use.escapes = may_return_address(walk->work->plan, call);
     use.writes |= use.escapes && !parameter->points_to_const;
     if (place && may_store_pointer(callee, 0))
         use.escapes = use.keeps = true;

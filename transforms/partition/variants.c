@@ -57,7 +57,7 @@ bool ccl_plan_forbid_variants(struct ccl_plan *plan, const struct ccl_function *
 {
     bool can_write = false;
 
-    for (unsigned i = 0; i < callee->n_parameters; i++)
+    for (unsigned i = 0; !callee->is_kernel && i < callee->n_parameters; i++)
         can_write |= callee->parameters[i]->type->kind == CCL_TYPE_POINTER &&
                      !callee->parameters[i]->type->points_to_const;
     return !can_write || !callee->span.source || !ccl_span_has_conditional_code(callee->span) ||

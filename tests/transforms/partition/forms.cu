@@ -4,6 +4,7 @@
 #define UNROLL _Pragma("unroll")
 #define real float
 struct Slopes { real of[N]; __device__ real &operator[](int k) { return of[k]; } };
+struct Rows { real *data; int pitch; __device__ real &operator()(int k, int i) const { return data[k * pitch + i]; } };
 enum { FUEL, OXYGEN, WATER, N_NAMED };
 __constant__ int partner[N] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3};
 
@@ -161,7 +162,7 @@ static __global__ void normalize(const real *__restrict__ in, real *__restrict__
         out[k * pitch + i] = soft(soft(moles[k] * moles[N - 1 - k]) / total) + soft(soft(total * k));
 }
 
-// Too much for 32 points at a time.
+// Too much for 32 points at a time; and a view of the output.
 static __global__ void roomy(const real *__restrict__ in, real *__restrict__ out, int n)
 {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -170,8 +171,9 @@ static __global__ void roomy(const real *__restrict__ in, real *__restrict__ out
     real x[40 * N];
     for (int k = 0; k < N; k++)
         x[40 * k] = in[AT(k)];
+    const Rows rows = {out, n};
     for (int k = 0; k < N; k++)
-        out[AT(k)] = soft(x[40 * (N - 1 - k)]);
+        rows(k, i) = soft(x[40 * (N - 1 - k)]);
 }
 
 // Other files may launch this one, so it stays, and gets a partitioned copy.

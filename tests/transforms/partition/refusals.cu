@@ -18,6 +18,9 @@ struct View { float *data; __device__ void bind(float *to) { data = to; } };
 __device__ View view_of(float *data) { return View{data}; }
 __device__ float last_of(const float *values, int count) { return values[count - 1]; }
 __device__ float halvings(float x) { return x > 1 ? 1 + halvings(x / 2) : 0; }
+__device__ float shifted(float x, float by = threadIdx.x) { return x + by; }
+__device__ float bump(const float &x) { return const_cast<float &>(x) += 1; }
+__device__ float bump_at(const float *x) { return *(float *)x += 1; }
 __device__ float tracked(float x, float *total)
 {
 #ifdef TRACK
@@ -491,6 +494,38 @@ static __global__ void times_itself(ARGUMENTS)
     out[16 * n + i] = clock64() - start;
 }
 
+// refused: index inside a called function
+static __global__ void omits_argument(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(shifted(k));
+}
+
+// refused: needs the `count` of the last
+static __global__ void writes_through_const(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float count = 0;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(bump(count));
+}
+
+// refused: needs the `count` of the last
+static __global__ void writes_through_old_cast(ARGUMENTS)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float count = 0;
+    for (int k = 0; k < 16; k++)
+        out[k * n + i] = expf(bump_at(&count));
+}
+
 void run(const float *in, float *out, int n, int pitch, int block)
 {
     synchronizes<<<n, 64>>>(in, out, n);
@@ -531,5 +566,8 @@ void run(const float *in, float *out, int n, int pitch, int block)
     reads_as_vectors<<<n, 64>>>(in, out, n);
     declares_alignment<<<n, 64>>>(in, out, n);
     times_itself<<<n, 64>>>(in, out, n);
+    omits_argument<<<n, 64>>>(in, out, n);
+    writes_through_const<<<n, 64>>>(in, out, n);
+    writes_through_old_cast<<<n, 64>>>(in, out, n);
     has_any_block<<<n, block>>>(in, out, n);
 }

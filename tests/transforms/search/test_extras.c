@@ -107,6 +107,12 @@ static void a_named_kernel_that_is_left_alone_gets_a_reason(void **state G_GNUC_
     assert_null(json_at(unnamed->report, "fixes/0"));
 }
 
+static void a_small_kernel_is_passed_over_despite_its_warning(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", STRIDED_KERNEL);
+    expect_fixes(LINT_JSON("--diff", "--transform", "partition-warps", "k.cu"), "");
+}
+
 int main(void)
 {
     GArray *tests = tests_new();
@@ -115,5 +121,6 @@ int main(void)
     add_function(tests, one_follows_a_cure_and_records_the_model);
     add_function(tests, the_model_overturns_the_simpler_form_where_work_hides_a_load);
     add_function(tests, a_named_kernel_that_is_left_alone_gets_a_reason);
+    add_function(tests, a_small_kernel_is_passed_over_despite_its_warning);
     return run_in_scratch_folders(tests);
 }
