@@ -377,7 +377,13 @@ ccl_expr ccl_lower(struct ccl_lowering *lowering, CXCursor cursor)
     ccl_expr expr = lower_node(lowering, cursor);
 
     lowering->scope->depth--;
-    return expr;
+    if (!ccl_expr_is_place(expr) || expr->is_volatile ||
+        !clang_isVolatileQualifiedType(clang_getCanonicalType(clang_getCursorType(cursor))))
+        return expr;
+    struct ccl_expr *place = ccl_arena_copy(lowering->arena, expr, sizeof *expr);
+
+    place->is_volatile = true;
+    return place;
 }
 
 ccl_expr ccl_lower_value(struct ccl_lowering *lowering, CXCursor cursor)

@@ -13,13 +13,24 @@ static const struct ccl_type *result_type(const struct ccl_call_site *site)
     return site->type->is_reference ? site->type->element : site->type;
 }
 
+static ccl_expr implied(struct ccl_lowering *lowering, const struct ccl_call_site *site, ccl_expr place)
+{
+    if (place->kind == CCL_EXPR_VARIABLE)
+        return place;
+    struct ccl_expr *copy = ccl_arena_copy(lowering->arena, place, sizeof *place);
+
+    copy->is_implied = true;
+    copy->is_volatile |= g_str_equal(site->name, "__ldcv");
+    return copy;
+}
+
 static ccl_expr pointee(struct ccl_lowering *lowering, const struct ccl_call_site *site, unsigned index)
 {
     ccl_expr pointer = value_of(lowering, site, index);
+    const struct ccl_type *type =
+        pointer->type->kind == CCL_TYPE_POINTER ? pointer->type->element : &ccl_type_int;
 
-    return ccl_build_deref(lowering, pointer,
-                           pointer->type->kind == CCL_TYPE_POINTER ? pointer->type->element : &ccl_type_int,
-                           site->span);
+    return implied(lowering, site, ccl_build_deref(lowering, pointer, type, site->span));
 }
 
 /* The intrinsic on the values of the object and of the arguments. */
@@ -152,8 +163,9 @@ static ccl_expr as_two_results(struct ccl_lowering *lowering, const struct ccl_c
     ccl_expr operand = ccl_build_value(lowering, angle);
 
     for (unsigned i = 1; i < site->n_arguments; i++) {
-        ccl_expr place =
-            ccl_build_deref(lowering, value_of(lowering, site, i), angle->type, site->arguments[i]->span);
+        ccl_expr place = implied(
+            lowering, site,
+            ccl_build_deref(lowering, value_of(lowering, site, i), angle->type, site->arguments[i]->span));
         ccl_expr result = ccl_build_intrinsic(lowering, CCL_INTRINSIC_PURE, site->name, place->type,
                                               site->span, 1, &operand);
 

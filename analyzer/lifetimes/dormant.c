@@ -61,6 +61,15 @@ static void search_callee(const struct ccl_expr *expr, void *data)
     }
 }
 
+bool ccl_call_has_switch(const struct ccl_expr *call)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    struct search search = {.seen = seen};
+
+    search_callee(call, &search);
+    return search.has_switch;
+}
+
 /* An object of the thread's own may hold a pointer. */
 static bool may_point_to_shared(ccl_value value)
 {

@@ -104,6 +104,13 @@ static const char *obstacle_in(const struct ccl_behaviour *behaviour)
         return behaviour->error;
     if (behaviour->has_loose_jump)
         return "it has a goto";
+    for (unsigned i = 0; i < behaviour->accesses->len; i++) {
+        const struct ccl_access *access = behaviour->accesses->pdata[i];
+
+        if (access->op == CCL_LOAD && access->space == CCL_SPACE_GLOBAL && access->place->is_volatile)
+            return "it polls global memory, so it may wait for another block, or its threads may disagree on "
+                   "a branch";
+    }
     for (unsigned i = 0; i < behaviour->barriers->len; i++) {
         struct ccl_barrier_form form = ccl_barrier_form(behaviour->barriers->pdata[i]);
 

@@ -80,6 +80,8 @@ void ccl_timeline_find_touches(struct ccl_timeline *timeline);
 /* dormant.c: whether another build may run code in the statement that this one does not, and that could reach
  * shared memory. */
 bool ccl_stmt_has_dormant_code(const struct ccl_behaviour *behaviour, const struct ccl_stmt *stmt);
+/* Whether the function that is called, or one that it calls, has a branch on a constant or an #if. */
+bool ccl_call_has_switch(const struct ccl_expr *call);
 /* liveness.c */
 void ccl_timeline_find_live(struct ccl_timeline *timeline);
 /* refill.c: whether the steps from "first" to "last" read nothing that was in the array before them. */

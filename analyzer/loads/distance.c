@@ -1,4 +1,5 @@
 #include "analyzer/loads/distance.h"
+#include "analyzer/lifetimes/present.h"
 #include "analyzer/symbolic/substitute.h"
 
 ccl_value ccl_value_unwrapped(struct ccl_pool *pool, ccl_value value)
@@ -102,4 +103,37 @@ enum ccl_meeting ccl_accesses_meet(struct ccl_pool *pool, ccl_value counter, con
                    common_divisor(grain_of(step), step->constant) >= MAX(n_stored_bytes, n_loaded_bytes)
                ? CCL_MEET_IF_STILL
                : CCL_LIKELY_MEET;
+}
+
+struct offsets {
+    struct ccl_substitution substitution;
+    ccl_value step;
+};
+
+static bool free_offset(ccl_value value, void *data)
+{
+    struct offsets *offsets = data;
+
+    if (ccl_constant_name_length(value) && !(offsets->step && ccl_value_contains(offsets->step, value)))
+        ccl_substitution_bind(&offsets->substitution, value,
+                              ccl_value_leaf(offsets->substitution.pool, CCL_VALUE_SYMBOL, "offset",
+                                             CCL_HAS_SYMBOL, CCL_RANGE_ALL));
+    return !ccl_value_is_uncomputable(value);
+}
+
+enum ccl_meeting ccl_accesses_meet_under_any_offset(struct ccl_pool *pool, ccl_value counter,
+                                                    const struct ccl_access *store,
+                                                    const struct ccl_access *load, struct ccl_range distances)
+{
+    ccl_value from = ccl_access_start(pool, load), to = ccl_access_start(pool, store);
+    struct offsets offsets = {ccl_substitution_new(pool, CCL_HAS_SYMBOL),
+                              ccl_value_step(pool, from, counter)};
+    ccl_value gap = ccl_value_sub(pool, from, to);
+    struct ccl_access moved = *store;
+
+    ccl_value_walk(gap, CCL_HAS_SYMBOL, free_offset, &offsets);
+    moved.address = ccl_value_sub(pool, from, ccl_substitute(&offsets.substitution, gap));
+    moved.piece = NULL;
+    ccl_substitution_clear(&offsets.substitution);
+    return ccl_accesses_meet(pool, counter, &moved, load, distances);
 }

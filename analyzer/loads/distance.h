@@ -21,4 +21,9 @@ ccl_value ccl_value_step(struct ccl_pool *pool, ccl_value value, ccl_value count
 /* For the load made from "nearest" to "farthest" iterations after the store. "counter" may be NULL. */
 enum ccl_meeting ccl_accesses_meet(struct ccl_pool *pool, ccl_value counter, const struct ccl_access *store,
                                    const struct ccl_access *load, struct ccl_range distances);
+/* The same, even if a named constant that only sets the two apart, and is no pitch, becomes 0 or negative. */
+enum ccl_meeting ccl_accesses_meet_under_any_offset(struct ccl_pool *pool, ccl_value counter,
+                                                    const struct ccl_access *store,
+                                                    const struct ccl_access *load,
+                                                    struct ccl_range distances);
 #endif

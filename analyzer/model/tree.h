@@ -105,6 +105,8 @@ struct ccl_expr {
     struct ccl_span span;
     const struct ccl_expr *const *operands;
     unsigned n_operands;
+    bool is_volatile; /* a place of a volatile type, however that is spelled; or one that __ldcv reads */
+    bool is_implied;  /* a place that a library function reaches by a pointer, so its text is no lvalue */
     union {
         int64_t integer;
         double real;

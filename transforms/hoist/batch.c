@@ -224,7 +224,7 @@ static void print_work(struct batch *batch)
     struct ccl_ahead *ahead = &batch->ahead;
     struct ccl_edits *edits = ccl_edits_new(ahead->plan->arena);
 
-    print_header(batch, ahead->walk.other_steps);
+    print_header(batch, ccl_spell_steps(&ahead->region));
     ccl_code_open(&ahead->code);
     if (ccl_spell_uses(&ahead->region, batch->speller.subscript, edits))
         print_index(batch);

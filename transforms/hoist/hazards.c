@@ -182,10 +182,16 @@ static bool passes(struct ccl_mover *mover, struct ccl_move *move, const struct 
 
     if (distances.low > distances.high || (!store->obstacle && !ccl_plan_conflict(plan, store, load)))
         return true;
-    enum ccl_meeting meeting =
-        is_same_array ? ccl_accesses_meet(plan->pool, counter_of(mover->region), store, load, distances)
-                      : CCL_MAY_MEET;
+    enum ccl_meeting meeting = is_same_array
+                                   ? ccl_accesses_meet_under_any_offset(plan->pool, counter_of(mover->region),
+                                                                        store, load, distances)
+                                   : CCL_MAY_MEET;
+    const char *offset =
+        is_same_array && meeting <= CCL_MEET_IF_STILL ? ccl_plan_constant_between(plan, store, load) : NULL;
 
+    if (offset)
+        return ccl_mover_give_up(
+            mover, "under another value of `%s` it may read what line %u has just stored", offset, line);
     if (meeting == CCL_NEVER_MEET || (meeting == CCL_MEET_IF_STILL && require_step(mover, move)) ||
         (meeting == CCL_MAY_MEET && (!is_same_array || may_be_apart(mover->region, load, store)) &&
          check_at_run_time(mover, move, store, may_probe)))

@@ -91,6 +91,9 @@ bool ccl_needs_add_guard(struct ccl_mover *mover, const struct ccl_guard *guard,
 /* hazards.c: whether no store that the load would pass writes what it reads, given the conditions and the
  * probes that this adds to the move. */
 bool ccl_move_passes_stores(struct ccl_mover *mover, struct ccl_move *move, bool may_probe);
+/* offsets.c: a constant of the kernel's own that only one of two addresses is made from, or NULL. */
+const char *ccl_plan_constant_between(const struct ccl_plan *plan, const struct ccl_access *a,
+                                      const struct ccl_access *b);
 /* checks.c: the name of the helper that probes call. */
 const char *ccl_plan_probe_helper(struct ccl_plan *plan);
 #endif

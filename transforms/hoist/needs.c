@@ -106,6 +106,12 @@ static bool can_repeat(const struct ccl_mover *mover, const struct ccl_expr *exp
     }
 }
 
+static bool may_divide_by_zero(const struct ccl_expr *expr)
+{
+    return expr->kind == CCL_EXPR_BINARY && (expr->op == CCL_OP_DIV || expr->op == CCL_OP_MOD) &&
+           ccl_expr_strip(expr->operands[1])->kind != CCL_EXPR_INT;
+}
+
 bool ccl_needs_add(struct ccl_mover *mover, const struct ccl_expr *expr, const struct ccl_guard *guard,
                    struct ccl_needs *needs)
 {
@@ -113,6 +119,8 @@ bool ccl_needs_add(struct ccl_mover *mover, const struct ccl_expr *expr, const s
         return add_load(mover, expr->operands[0], guard, needs);
     if (expr->kind == CCL_EXPR_INT || expr->kind == CCL_EXPR_REAL)
         return add_constant(mover, expr, guard, needs);
+    if (mover->forbids_loads && guard && may_divide_by_zero(expr)) /* a range is found outside the guard */
+        return false;
     if (!can_repeat(mover, expr))
         return ccl_mover_give_up(mover, "it depends on `%s`, which cannot safely be computed twice",
                                  expr->span.source ? ccl_plan_text(mover->region->plan, expr->span)

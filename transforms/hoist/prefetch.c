@@ -52,13 +52,14 @@ static void print_pipeline(struct ccl_ahead *ahead)
 {
     const struct ccl_walk *walk = &ahead->walk;
     const char *test = ccl_plan_printf(ahead->plan, "%s %s %s", ahead->index, walk->sign, walk->bound_text);
+    const char *steps = ccl_spell_steps(&ahead->region);
 
     ccl_ahead_begin(ahead, "Each iteration loads for the next, so that the latency passes while it works.");
     ccl_ahead_declare(ahead);
     ccl_moves_open_check(&ahead->moves, test, &ahead->code);
     print_loads(ahead, NULL, true);
-    if (*walk->other_steps)
-        ccl_code_line(&ahead->code, "for (; %s; %s)", test, walk->other_steps + strlen(", "));
+    if (*steps)
+        ccl_code_line(&ahead->code, "for (; %s; %s)", test, steps + strlen(", "));
     else
         ccl_code_line(&ahead->code, "while (%s)", test);
     ccl_code_open(&ahead->code);

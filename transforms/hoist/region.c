@@ -1,4 +1,5 @@
 #include "transforms/hoist/region.h"
+#include "transforms/steps/builds.h"
 
 bool ccl_guard_encloses(const struct ccl_guard *outer, const struct ccl_guard *inner)
 {
@@ -178,7 +179,7 @@ static bool has_plain_names(const struct ccl_region *region)
             g_hash_table_insert(by_name, (gpointer)variable->name, (gpointer)variable);
     }
     for (const char *const *word =
-             (const char *const[]){"typedef", "using", "enum", "struct", "static", NULL};
+             (const char *const[]){"typedef", "using", "enum", "struct", "static", "__shared__", NULL};
          *word; word++)
         if (ccl_span_find(span, *word).source)
             return ccl_plan_refuse(region->plan, "the code from line %u has a `%s` of its own",
@@ -203,8 +204,9 @@ bool ccl_region_read(struct ccl_plan *plan, const struct ccl_stmt *stmt, const s
         read_expr(region, walk->bound, NULL, false);
     read_stmt(region, stmt, NULL);
     return ccl_plan_forbid(plan, scope_of(region),
-                           CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_VOLATILE | CCL_USES_JUMP) &&
-           has_plain_names(region);
+                           CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_VOLATILE | CCL_USES_JUMP |
+                               CCL_USES_STOP) &&
+           ccl_plan_forbid_switches(plan, scope_of(region)) && has_plain_names(region);
 }
 
 void ccl_region_clear(struct ccl_region *region)

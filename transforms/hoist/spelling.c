@@ -211,8 +211,9 @@ const char *ccl_spell_address(const struct ccl_speller *speller, const struct cc
         return NULL;
     const char *text = access->span.source->text + access->span.begin;
 
-    if (access->op == CCL_ATOMIC || g_str_has_prefix(text, "__"))
-        return access->op != CCL_ATOMIC || g_str_has_prefix(text, "atomic")
+    if (access->op == CCL_ATOMIC || access->place->is_implied)
+        return g_str_has_prefix(text, access->op == CCL_ATOMIC ? "atomic" : "__") &&
+                       !access->span.is_macro_use
                    ? spell_place(speller, access->place, first_argument(access->span))
                    : NULL;
     text = spell_place(speller, access->place, access->span);

@@ -20,6 +20,8 @@ const char *ccl_spell_address(const struct ccl_speller *speller, const struct cc
 /* uses.c: make the region use the loaded values, and drop the declarations that only their addresses needed.
  * Return whether it still names the loop's index. */
 bool ccl_spell_uses(const struct ccl_region *region, const char *subscript, struct ccl_edits *edits);
+/* The steps other than the index's that a loop in that form needs in its header, each after a comma. */
+const char *ccl_spell_steps(const struct ccl_region *region);
 /* Print the region, without any braces, in that form. */
 void ccl_spell_print(const struct ccl_region *region, const struct ccl_edits *edits, struct ccl_code *code);
 

@@ -21,7 +21,8 @@ static bool is_straight(const struct ccl_stmt *stmt)
 {
     return stmt->span.source && stmt->kind != CCL_STMT_LABEL && !has_loop(stmt) &&
            !ccl_stmt_may_leave(stmt) &&
-           !ccl_stmt_uses(stmt, CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_VOLATILE | CCL_USES_JUMP);
+           !ccl_stmt_uses(stmt, CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_VOLATILE | CCL_USES_JUMP |
+                                    CCL_USES_STOP);
 }
 
 static bool is_restricted(const struct ccl_plan *plan, const struct ccl_access *access)

@@ -19,17 +19,53 @@ static void edit_update(const struct ccl_region *region, struct ccl_edits *edits
                                       signs[update->op], right));
 }
 
-/* A load that goes has to leave its "p++" behind. */
-static const char *keep_bumps(struct ccl_plan *plan, const struct ccl_expr *place, const char *text)
+/* Whether it is a "p++" that is the loop's only use of p, so that it can as well stand in the header. */
+static bool is_lone_bump(const struct ccl_region *region, const struct ccl_expr *expr)
+{
+    return expr->kind == CCL_EXPR_ASSIGN && region->walk &&
+           ccl_stmt_count_uses(region->walk->loop.stmt, ccl_expr_variable(expr->operands[0])) == 1;
+}
+
+/* A load that goes has to leave any other "p++" behind. */
+static const char *keep_bumps(const struct ccl_region *region, const struct ccl_expr *place, const char *text)
 {
     g_autoptr(GPtrArray) parts = ccl_expr_parts(place);
 
-    for (unsigned i = 0; i < parts->len; i++)
-        if (((const struct ccl_expr *)parts->pdata[i])->kind == CCL_EXPR_ASSIGN)
-            text =
-                ccl_plan_printf(plan, "(%s, %s)",
-                                ccl_plan_text(plan, ((const struct ccl_expr *)parts->pdata[i])->span), text);
+    for (unsigned i = 0; i < parts->len; i++) {
+        const struct ccl_expr *part = parts->pdata[i];
+
+        if (part->kind == CCL_EXPR_ASSIGN && !is_lone_bump(region, part))
+            text = ccl_plan_printf(region->plan, "(%s, %s)", ccl_plan_text(region->plan, part->span), text);
+    }
     return text;
+}
+
+static bool goes_with_load(const struct ccl_region *region, const struct ccl_expr *expr)
+{
+    g_autoptr(GList) moves = g_hash_table_get_values(region->moves);
+
+    for (const GList *link = moves; link; link = link->next) {
+        const struct ccl_move *move = link->data;
+
+        if (move->name && move->site->user->kind != CCL_EXPR_ASSIGN &&
+            ccl_span_contains(move->load->span, expr->span))
+            return true;
+    }
+    return false;
+}
+
+const char *ccl_spell_steps(const struct ccl_region *region)
+{
+    g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(region->stmt);
+    const char *steps = region->walk->other_steps;
+
+    for (unsigned i = 0; i < exprs->len; i++) {
+        const struct ccl_expr *expr = exprs->pdata[i];
+
+        if (is_lone_bump(region, expr) && goes_with_load(region, expr))
+            steps = ccl_plan_printf(region->plan, "%s, %s", steps, ccl_plan_text(region->plan, expr->span));
+    }
+    return steps;
 }
 
 static void replace_loads(const struct ccl_region *region, const char *subscript, struct ccl_edits *edits,
@@ -48,7 +84,7 @@ static void replace_loads(const struct ccl_region *region, const char *subscript
         if (move->site->user->kind == CCL_EXPR_ASSIGN) {
             edit_update(region, edits, move->site->user, text);
         } else {
-            ccl_edits_replace(edits, access->span, keep_bumps(plan, access->place, text));
+            ccl_edits_replace(edits, access->span, keep_bumps(region, access->place, text));
             g_array_append_val(gone, access->span);
         }
     }

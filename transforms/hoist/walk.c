@@ -91,15 +91,30 @@ unsigned ccl_stmt_count_changes(const struct ccl_stmt *stmt, const struct ccl_va
     return count;
 }
 
+/* The tree reads "c ? a : b" through the addresses of two variables, which go no further. */
+static int count_arms_read(const struct ccl_expr *expr, const struct ccl_variable *variable)
+{
+    const struct ccl_expr *place = expr->kind == CCL_EXPR_LOAD ? expr->operands[0] : NULL,
+                          *choice = place && place->kind == CCL_EXPR_DEREF ? place->operands[0] : NULL;
+    int count = 0;
+
+    for (int i = 1; choice && choice->kind == CCL_EXPR_CONDITIONAL && i < 3; i++)
+        count += choice->operands[i]->kind == CCL_EXPR_ADDRESS && changed_by(choice->operands[i]) == variable;
+    return count;
+}
+
 bool ccl_plan_takes_address(const struct ccl_plan *plan, const struct ccl_variable *variable)
 {
     g_autoptr(GPtrArray) exprs = ccl_stmt_exprs(plan->body);
+    int count = 0;
 
-    for (unsigned i = 0; i < exprs->len; i++)
-        if (((const struct ccl_expr *)exprs->pdata[i])->kind == CCL_EXPR_ADDRESS &&
-            changed_by(exprs->pdata[i]) == variable)
-            return true;
-    return false;
+    for (unsigned i = 0; i < exprs->len; i++) {
+        const struct ccl_expr *expr = exprs->pdata[i];
+
+        count += (expr->kind == CCL_EXPR_ADDRESS && changed_by(expr) == variable) -
+                 count_arms_read(expr, variable);
+    }
+    return count;
 }
 
 /* Whether no variable of "expr" changes in the loop. */

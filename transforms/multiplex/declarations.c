@@ -65,6 +65,12 @@ static int alignment_needed(const struct ccl_timeline *timeline, unsigned array)
     return align_bytes > ccl_timeline_array(timeline, array)->type->align_bytes ? align_bytes : 0;
 }
 
+static bool is_in_decltype(struct ccl_plan *plan, const char *name)
+{
+    return g_regex_match_simple(ccl_plan_printf(plan, "\\bdecltype\\s*\\(\\s*\\Q%s\\E\\s*\\)", name),
+                                ccl_plan_text(plan, plan->body->span), G_REGEX_RAW, 0);
+}
+
 const char *ccl_shared_declaration_read(struct ccl_plan *plan, const struct ccl_timeline *timeline,
                                         unsigned array, struct ccl_shared_declaration *out)
 {
@@ -84,6 +90,8 @@ const char *ccl_shared_declaration_read(struct ccl_plan *plan, const struct ccl_
     if (out->specifiers.end == whole.end || !ccl_span_find(out->specifiers, "__shared__").source ||
         ccl_span_find(out->specifiers, "*").source)
         return ccl_plan_printf(plan, "`%s` needs a plain declaration, outside any macro", variable->name);
+    if (is_in_decltype(plan, variable->name))
+        return ccl_plan_printf(plan, "`decltype(%s)` would become a reference", variable->name);
     out->name = ccl_span_find(out->declarator, variable->name);
     return NULL;
 }

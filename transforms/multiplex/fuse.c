@@ -28,21 +28,12 @@ static bool has_union(const struct ccl_behaviour *behaviour)
     return false;
 }
 
-/* Under some block shape. If an overlay has lifted the limit, there is nothing to say. */
+/* If an overlay has lifted the limit, there is nothing to say. */
 static bool is_limited(const struct ccl_pair *pair)
 {
     const struct ccl_plan *plan = pair->plan;
-    const GPtrArray *kernels = plan->subject->analysis->kernels;
-    bool holds = is_pinned(pair);
 
-    for (unsigned i = 0; i < kernels->len; i++) {
-        const struct ccl_kernel_facts *facts = kernels->pdata[i];
-        struct ccl_demand demand = ccl_demand_of(facts);
-
-        holds |= facts->behaviour->kernel == plan->behaviour->kernel &&
-                 (!demand.is_dynamic_known || ccl_demand_occupancy(demand, 0).limiter == CCL_LIMIT_SHARED);
-    }
-    return holds ||
+    return ccl_multiplex_may_gain(plan) ||
            (!has_union(plan->behaviour) &&
             ccl_plan_refuse(
                 pair->plan,

@@ -1,4 +1,5 @@
 #include "transforms/multiplex/multiplex.h"
+#include "transforms/steps/builds.h"
 
 static bool has_shared_access(const struct ccl_behaviour *behaviour)
 {
@@ -28,13 +29,29 @@ bool ccl_multiplex_is_wanted(const struct ccl_plan *plan, enum ccl_multiplexing 
            has_shared_access(plan->behaviour) && !takes_turns(plan->behaviour);
 }
 
+bool ccl_multiplex_may_gain(const struct ccl_plan *plan)
+{
+    const GPtrArray *kernels = plan->subject->analysis->kernels;
+    bool holds = plan->subject->permissions->tuning.multiplexing;
+
+    for (unsigned i = 0; i < kernels->len; i++) {
+        const struct ccl_kernel_facts *facts = kernels->pdata[i];
+        struct ccl_demand demand = ccl_demand_of(facts);
+
+        holds |= ccl_kernel_is_at(facts->behaviour->kernel, plan->behaviour->kernel->name_span) &&
+                 (!demand.is_dynamic_known || ccl_demand_occupancy(demand, 0).limiter == CCL_LIMIT_SHARED);
+    }
+    return holds;
+}
+
 struct ccl_timeline *ccl_multiplex_timeline(struct ccl_plan *plan, const int *block)
 {
     g_autoptr(ccl_timeline) timeline = ccl_timeline_new(plan->behaviour, block);
 
     if (timeline->obstacle)
         ccl_plan_refuse(plan, "we cannot tell when its shared memory is live: %s", timeline->obstacle);
-    return !timeline->obstacle && ccl_plan_forbid(plan, plan->body, CCL_USES_JUMP)
+    return !timeline->obstacle && ccl_plan_forbid(plan, plan->body, CCL_USES_JUMP) &&
+                   ccl_plan_forbid_optional_macros(plan, plan->body)
                ? g_steal_pointer(&timeline)
                : NULL;
 }

@@ -189,6 +189,11 @@ static bool rewrite(struct overlay *overlay)
         !overlay->plan->subject->permissions->tuning.multiplexing)
         return ccl_plan_refuse(overlay->plan, "an overlay would save only %d bytes",
                                (int)overlay->layout.saved_bytes);
+    if (!ccl_multiplex_may_gain(overlay->plan))
+        return ccl_plan_refuse(overlay->plan,
+                               "an overlay would save %d bytes but add no resident warp; `--multiplexing "
+                               "overlay` applies it anyway",
+                               (int)overlay->layout.saved_bytes);
     for (unsigned i = 0; i < overlay->layout.n_unions; i++)
         if (!declare_union(overlay, i))
             return false;

@@ -36,5 +36,7 @@ bool ccl_pair_is_legal(struct ccl_pair *pair);
 bool ccl_pair_assert_counted(const struct ccl_pair *pair);
 
 /* pair_text.c */
+/* Whether the fused kernel declares a variable with the name of that built-in one. */
+bool ccl_pair_hides(const struct ccl_plan *plan, enum ccl_builtin builtin);
 bool ccl_pair_edit_kernel(const struct ccl_pair *pair);
 #endif

@@ -57,13 +57,60 @@ static bool has_own_parts(const struct ccl_launch *launch, const struct ccl_expr
     return holds;
 }
 
-static const char *extent_text(struct ccl_plan *plan, const struct ccl_expr *extent)
+/* The item that has "part" in it, of a list that is nested to that depth. The tree does not show its casts.
+ */
+static struct ccl_span item_around(struct ccl_span list, int level, struct ccl_span part)
 {
-    const char *text = extent->span.source ? ccl_plan_text(plan, extent->span) : NULL;
+    struct ccl_span item = {0};
+    int depth = 0;
 
-    return ccl_expr_strip(extent)->type->kind == CCL_TYPE_REAL
+    for (struct ccl_tokens tokens = {.rest = list}; ccl_tokens_next(&tokens);) {
+        char c = list.source->text[tokens.token.begin];
+
+        depth -= strchr(")]}", c) != NULL;
+        if (depth >= level && (depth > level || c != ','))
+            item = ccl_span_between(list.source, item.source ? item.begin : tokens.token.begin,
+                                    tokens.token.end);
+        else if (ccl_span_contains(item, part))
+            break;
+        else
+            item.source = NULL;
+        depth += strchr("([{", c) != NULL;
+    }
+    return ccl_span_contains(item, part) ? item : part;
+}
+
+static const char *extent_text(struct ccl_plan *plan, struct ccl_span whole, const struct ccl_expr *extent)
+{
+    if (!extent->span.source)
+        return NULL;
+    bool is_list = ccl_span_find(whole, "dim3").source || whole.source->text[whole.begin] == '{';
+    struct ccl_span item = item_around(whole, is_list, extent->span);
+    const char *text = ccl_plan_text(plan, item);
+
+    return ccl_expr_strip(extent)->type->kind == CCL_TYPE_REAL && item.begin == extent->span.begin
                ? ccl_plan_printf(plan, "(unsigned)%s", ccl_plan_operand(plan, text))
                : text;
+}
+
+/* The grid's text is evaluated once more, among the arguments. */
+static bool arguments_change_grid(const struct ccl_expr *launch)
+{
+    g_autoptr(GPtrArray) parts = ccl_expr_parts(launch->operands[CCL_LAUNCH_GRID]);
+
+    for (unsigned i = 0; i < parts->len; i++) {
+        const struct ccl_expr *part = parts->pdata[i],
+                              *change = part->kind == CCL_EXPR_VARIABLE
+                                            ? ccl_stmt_first_change(
+                                                  &(struct ccl_stmt){.kind = CCL_STMT_EXPR, .expr = launch},
+                                                  part->variable)
+                                            : NULL;
+
+        if (change && (change->kind == CCL_EXPR_ASSIGN ||
+                       (part->type->kind == CCL_TYPE_INT && !g_ptr_array_find(parts, change, NULL))))
+            return true;
+    }
+    return false;
 }
 
 /* A grid or a block as the text of each extent, with NULL for those that are left out. */
@@ -77,7 +124,7 @@ static bool take_apart(struct ccl_plan *plan, const struct ccl_launch *launch, u
         return false;
     for (unsigned axis = 0; axis < 3; axis++)
         texts[axis] = has_own_parts(launch, inner)
-                          ? extent_text(plan, inner->operands[axis])
+                          ? extent_text(plan, text, inner->operands[axis])
                           : ccl_plan_printf(plan, "%s.%c", ccl_plan_operand(plan, ccl_plan_text(plan, text)),
                                             "xyz"[axis]);
     return true;
@@ -116,11 +163,11 @@ static bool edit_launch(const struct ccl_pair *pair, const struct ccl_launch *la
     while (ccl_tokens_next(&tokens))
         continue;
     if (launch->expr->span.is_macro_use || !ccl_span_is(tokens.token, ")") ||
-        !take_apart(plan, launch, CCL_LAUNCH_GRID, grid) ||
+        arguments_change_grid(launch->expr) || !take_apart(plan, launch, CCL_LAUNCH_GRID, grid) ||
         !take_apart(plan, launch, CCL_LAUNCH_BLOCK, block) || !ccl_pair_assert_block(pair, launch))
         return ccl_plan_refuse(plan,
                                "the launch on line %u has to be a plain statement in braces, outside any "
-                               "macro, with no side effect in its grid",
+                               "macro, with no side effect in or on its grid",
                                ccl_span_position(launch->expr->span).line);
     ccl_edits_replace(plan->edits, written(launch, CCL_LAUNCH_GRID), halved(plan, grid));
     ccl_edits_replace(plan->edits, written(launch, CCL_LAUNCH_BLOCK),

@@ -24,6 +24,28 @@ static bool is_of_groups(const struct ccl_expr *call)
     return is_found;
 }
 
+static bool forbid_spinning(struct ccl_plan *plan)
+{
+    return !plan->behaviour->may_spin ||
+           ccl_plan_refuse(plan, "a loop may wait for another block, which could be waiting for its turn");
+}
+
+/* The kernel's own indices hide the built-in ones: not from a default argument, but from a lambda. */
+static void check_builtin(const struct search *search, const struct ccl_expr *read)
+{
+    struct ccl_plan *plan = search->pair->plan;
+    const char *name = ccl_builtin_name(read->builtin, read->axis);
+    bool is_inside = ccl_span_contains(plan->body->span, read->span);
+
+    if (!search->function && !is_inside &&
+        read->axis == (read->builtin == CCL_BLOCK_INDEX || read->builtin == CCL_GRID_DIM ? 0 : 2))
+        ccl_plan_refuse(plan, "a default argument reads `%s`, which would change; pass it at the call", name);
+    if (search->function && is_inside && ccl_pair_hides(plan, read->builtin))
+        ccl_plan_refuse(
+            plan, "a lambda reads `%s`, which would become a variable of the kernel; pass it as an argument",
+            name);
+}
+
 static void check_intrinsic(struct search *search, const struct ccl_expr *call)
 {
     struct ccl_plan *plan = search->pair->plan;
@@ -33,6 +55,8 @@ static void check_intrinsic(struct search *search, const struct ccl_expr *call)
     if (g_str_has_prefix(call->name, "clock")) {
         ccl_plan_refuse(plan, "it reads the clock on line %u, and would time its waits too",
                         line_of(call->span));
+    } else if (g_str_has_prefix(call->name, "__threadfence") || g_str_equal(call->name, "__nanosleep")) {
+        forbid_spinning(plan);
     } else if (call->intrinsic != CCL_INTRINSIC_BARRIER) {
         if (!g_str_equal(call->name, "this_thread_block") &&
             (is_of_groups(call) || g_str_equal(call->name, "sync")))
@@ -54,6 +78,10 @@ static void search_expr(const struct ccl_expr *expr, void *data)
 
     if (expr->kind == CCL_EXPR_INTRINSIC)
         check_intrinsic(search, expr);
+    if (expr->kind == CCL_EXPR_BUILTIN)
+        check_builtin(search, expr);
+    if (expr->is_implied && ccl_span_find(expr->span, "__ldcg").source) /* nvcc repeats it, as if volatile */
+        forbid_spinning(search->pair->plan);
     if ((expr->kind != CCL_EXPR_CALL && expr->kind != CCL_EXPR_CONSTRUCT) ||
         g_ptr_array_find(search->callees, expr->function, NULL))
         return;
@@ -153,10 +181,7 @@ static bool cannot_tell(const struct ccl_pair *pair)
             plan, "it calls code that we cannot see into, which may read the block's index or use a barrier");
     if (ccl_span_find(plan->subject->span, "__cluster_dims__").source)
         return ccl_plan_refuse(plan, "its blocks form clusters");
-    if (plan->behaviour->may_spin && ccl_stmt_uses(plan->body, CCL_USES_VOLATILE))
-        return ccl_plan_refuse(plan,
-                               "a loop may wait for another block, which could be waiting for its turn");
-    return true;
+    return !ccl_stmt_uses(plan->body, CCL_USES_VOLATILE) || forbid_spinning(plan);
 }
 
 /* An atomic that decides when a loop ends is how blocks wait for each other. */

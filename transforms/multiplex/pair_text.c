@@ -37,20 +37,25 @@ static bool reads(const struct ccl_plan *plan, enum ccl_builtin builtin, unsigne
     return false;
 }
 
+bool ccl_pair_hides(const struct ccl_plan *plan, enum ccl_builtin builtin)
+{
+    return builtin == CCL_BLOCK_INDEX || reads(plan, builtin, builtin == CCL_GRID_DIM ? 0 : 2);
+}
+
 static const char *own_half(const struct ccl_plan *plan)
 {
-    return reads(plan, CCL_THREAD_INDEX, 2) ? "::threadIdx.z" : "threadIdx.z";
+    return ccl_pair_hides(plan, CCL_THREAD_INDEX) ? "::threadIdx.z" : "threadIdx.z";
 }
 
 static void print_indices(const struct ccl_pair *pair, struct ccl_code *code)
 {
     ccl_code_line(code, "const uint3 blockIdx = {2 * ::blockIdx.x + %s, ::blockIdx.y, ::blockIdx.z};",
                   own_half(pair->plan));
-    if (reads(pair->plan, CCL_GRID_DIM, 0))
+    if (ccl_pair_hides(pair->plan, CCL_GRID_DIM))
         ccl_code_line(code, "const dim3 gridDim(%s, ::gridDim.y, ::gridDim.z);", pair->n_blocks);
-    if (reads(pair->plan, CCL_THREAD_INDEX, 2))
+    if (ccl_pair_hides(pair->plan, CCL_THREAD_INDEX))
         ccl_code_line(code, "const uint3 threadIdx = {::threadIdx.x, ::threadIdx.y, 0};");
-    if (reads(pair->plan, CCL_BLOCK_DIM, 2))
+    if (ccl_pair_hides(pair->plan, CCL_BLOCK_DIM))
         ccl_code_line(code, "const dim3 blockDim(::blockDim.x, ::blockDim.y);");
     ccl_code_line(code, "if (blockIdx.x >= %s)", pair->n_blocks);
     ccl_code_line(code, "%sreturn; // the grid is odd", ccl_code_unit(pair->plan));

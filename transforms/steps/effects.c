@@ -191,6 +191,8 @@ static void search_intrinsic(struct search *search, const struct ccl_expr *expr)
                        g_str_has_prefix(expr->name, "__pipeline");
 
     note(search, CCL_USES_BARRIER, kind == CCL_INTRINSIC_BARRIER, "a barrier");
+    note(search, CCL_USES_STOP, kind == CCL_INTRINSIC_EXIT || g_str_has_prefix(expr->name, "__assert"),
+         "an assertion or a trap, which may be what keeps a later load in bounds");
     note(search, CCL_USES_ATOMIC, kind == CCL_INTRINSIC_ATOMIC, "an atomic");
     /* Only atomicAdd and its kin are sure to be relaxed, and so to order no other access. */
     note(search, CCL_USES_WARP, kind == CCL_INTRINSIC_ATOMIC && !is_relaxed(expr->name),
@@ -216,6 +218,7 @@ static void search_expr(const struct ccl_expr *expr, void *data)
     note(search, CCL_USES_VOLATILE,
          expr->kind == CCL_EXPR_VARIABLE && ccl_span_find(expr->variable->span, "volatile").source,
          "a volatile variable");
+    note(search, CCL_USES_VOLATILE, expr->is_volatile, "a volatile access");
     if (expr->kind == CCL_EXPR_INTRINSIC)
         search_intrinsic(search, expr);
     if ((expr->kind != CCL_EXPR_CALL && expr->kind != CCL_EXPR_CONSTRUCT) ||

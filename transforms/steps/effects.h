@@ -40,6 +40,7 @@ enum {
     CCL_USES_VOLATILE = 1 << 3,
     CCL_USES_JUMP = 1 << 4,            /* goto */
     CCL_USES_INDEX_IN_CALLEE = 1 << 5, /* a built-in variable */
+    CCL_USES_STOP = 1 << 6,            /* an assertion or a trap */
     CCL_USES_OTHER_THREADS = CCL_USES_BARRIER | CCL_USES_WARP | CCL_USES_ATOMIC | CCL_USES_VOLATILE,
 };
 

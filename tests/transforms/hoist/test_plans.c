@@ -7,7 +7,7 @@ static const struct row {
     const char *name, *body, *pattern;
 } refused[] = {
     {"recurrence", "for (int k = 1; k < m; k++) y[k * n + t] = 2 * y[(k - 1) * n + t];",
-     "*`y`*may read what line 6 has just stored*"},
+     "*`y`*may read what line 16 has just stored*"},
     {"recurrence at a fixed distance", "for (int k = 3; k < m; k++) y[k * 64 + t] = y[(k - 3) * 64 + t];",
      "*has just stored*"},
     {"store before the load", "for (int k = 0; k < m; k++) { y[k * n + t] = k; s += y[k * n + t]; }",
@@ -30,6 +30,39 @@ static const struct row {
     {"fence", "for (int k = 0; k < m; k++) { y[k * n + t] = x[k * n + t]; __threadfence(); }", "*a fence*"},
     {"volatile", "for (int k = 0; k < m; k++) y[k * n + t] = ((const volatile float *)x)[k * n + t];",
      "*volatile*"},
+    {"volatile in a macro", "for (int k = 0; k < m; k++) y[k * n + t] = READ_ONCE(x[k * n + t]);",
+     "*volatile*"},
+    {"volatile member", "Box box = {y}; for (int k = 0; k < m; k++) box.slots[k * n + t] = x[k * n + t];",
+     "*volatile*"},
+    {"volatile by __ldcv", "for (int k = 0; k < m; k++) y[k * n + t] = __ldcv(&x[k * n + t]);", "*volatile*"},
+    {"assertion",
+     "for (int k = 0; k < m; k++) { y[k * n + t] = x[k * n + t]; "
+     "k < n ? void() : __assert_fail(\"\", \"\", 0, \"\"); }",
+     "*an assertion*"},
+    {"store that a macro switches off",
+     "for (int k = 0; k < m; k++) if (ON) y[k * 64 + t] += 1; else y[k * 64 + 64 + t] = 0;",
+     "*`ON`*switches code off*"},
+    {"break that a macro switches off",
+     "for (int k = 0; k < m; k++) { y[k * n + t] = x[k * n + t]; if (!ON) break; }", "*switches code off*"},
+    {"offset that a macro switches off",
+     "int d = ON ? 0 : 64; for (int k = 0; k < m; k++) y[k * 64 + t + d] = y[k * 64 + t];",
+     "*switches code off*"},
+    {"switch in a callee", "for (int k = 0; k < m; k++) emit(&y[k * 64 + t], y[k * 64 + t]);",
+     "*`emit` has code*"},
+    {"macro that is empty in this build",
+     "for (int k = 0; k < m; k++) { y[k * 64 + t]++; TRACE(&y[k * 64 + 64 + t]); }",
+     "*`TRACE` is empty in some builds*"},
+    {"distance in a local constant",
+     "const int lag = 8; for (int k = 8; k < m; k++) y[k * 64 + t] = y[(k - lag) * 64 + t];",
+     "*another value of `lag`*"},
+    {"shared array in the body",
+     "for (int k = 0; k < m; k++) { __shared__ float a[64]; a[t] = k ? a[t] + x[k * n + t] : 0; y[k * n + t] "
+     "= a[t]; }",
+     "*a `__shared__` of its own*"},
+    {"stores through pointers in a call", "for (int k = t; k < m; k += 256) sincosf(x[k], y + k, &sums[k]);",
+     "*may overlap it*"},
+    {"load by a library call in a macro", "for (int k = t; k < m; k += 256) y[k] = LDG(x[k]);",
+     "*may overlap it*"},
     {"pointer bumped now and then", "for (int k = 0; k < m; k++) { y[k * n + t] = *x; if (k % 3) x += n; }",
      "*depends on `x`*"},
     {"changed through a pointer",
@@ -72,6 +105,19 @@ static const struct row rewritten[] = {
      "*int k0 = 0;\n        for (; *y[k * n + t] = y_batch[u] + 1;*"},
     {"two halves of one array", "for (int k = t; k < n; k += 256) y[k] = y[k + n];",
      "*!ranges_overlap(&y[k0 + n], &y[k_last + n], &y[k0], &y[k_last])*"},
+    {"distance in a macro", "for (int k = 0; k < m; k++) { y[k * 64 + t] = k; s += y[(k + ON) * 64 + t]; }",
+     "*if (!ranges_overlap(*ON*"},
+    {"division under a guard",
+     "for (int k = t; k < m; k += 256) { float v = x[k]; if (n) y[k + m / n] = v; }",
+     "*if (n) {*element_overlaps(&y[k + m / n]*"},
+    {"bump inside the load", "x += t * m; for (int k = 0; k < m; k++) y[k * n + t] = 2 * *x++;",
+     "*u++, x++) {*= 2 * x_batch[u];*"},
+    {"bump inside a prefetched load",
+     "x += t * m; for (int k = 0; k < m; k++) y[k * n + t] = 2 * *x++; // --prefetch",
+     "*k_next < m; x++) {*= 2 * x_now;*"},
+    {"bound that is a choice",
+     "const int end = m < n ? m : n; for (int k = 0; k < end; k++) y[k * n + t] = x[k * n + t];",
+     "*x_batch[u] = x[k * n + t];*"},
     {"deeper than nvcc", "for (int k = 0; k < m; k++) s += x[k * n + t];", "*BATCH = 8;*"},
 };
 
@@ -79,6 +125,12 @@ static char *kernel_around(const char *body)
 {
     return g_strdup_printf(
         "#define SWAP(a, b) do { float kept = a; a = b; b = kept; } while (0)\n"
+        "#define READ_ONCE(v) (*(const volatile float *)&(v))\n"
+        "#define LDG(v) __ldg(&(v))\n"
+        "#define ON 1\n"
+        "#ifdef TRACED\n#define TRACE(p) (*(p) = 0)\n#else\n#define TRACE(p) ((void)0)\n#endif\n"
+        "struct Box { volatile float *slots; };\n"
+        "__device__ void emit(float *p, float v) { if (ON) p[0] = v; else p[64] = v; }\n"
         "__global__ void work(float *y, float *sums, const float *x, const int *map, int m, int n)\n"
         "{\n"
         "    const int t = blockIdx.x * blockDim.x + threadIdx.x;\n"
@@ -159,7 +211,7 @@ static void holds_are_reported(void **state G_GNUC_UNUSED)
     g_autoptr(outcome) run = LINT_JSON("kernel.cu");
     const json_t *loop = json_at(run->report, "kernels/0/loops/0");
 
-    assert_int_equal(int_at(loop, "line"), 6);
+    assert_int_equal(int_at(loop, "line"), 16);
     assert_int_equal(int_at(loop, "loads"), 2);
     assert_int_equal(int_at(loop, "loads_in_flight"), 1);
     for (size_t i = 0; i < G_N_ELEMENTS(wanted); i++) {

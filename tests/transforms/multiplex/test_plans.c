@@ -72,8 +72,41 @@ static void our_own_tiles_are_overlaid(void **state G_GNUC_UNUSED)
     planned_set_options(file, "--transform stage-shared");
     planned_rewrite(file);
     planned_set_options(file, "--transform multiplex-shared");
+    file->job.permissions.tuning.multiplexing = CCL_MULTIPLEX_OVERLAY;
     assert_matches(planned_rewrite(file),
                    "*union {*float tile[*double *} overlay;*return;*load_rows*changes hands*load_rows*");
+}
+
+#define TWO_TILES                                                                                            \
+    "static __global__ void work(float *x)\n{\n"                                                             \
+    "    __shared__ float a[64], b[64];\n"                                                                   \
+    "    float v = x[blockIdx.x];\n"                                                                         \
+    "    a[threadIdx.x] = v;\n"                                                                              \
+    "    v += a[threadIdx.x];\n"                                                                             \
+    "    b[threadIdx.x] = v;\n"                                                                              \
+    "    v += b[threadIdx.x];\n"                                                                             \
+    "    for (int i = 0; i < 40; i++)\n"                                                                     \
+    "        v = v * v + 1;\n"                                                                               \
+    "    x[blockIdx.x] = v;\n}\n"
+
+static void overlay_with_no_gain_says_so(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(planned) file = form_planned(&(struct form){"any", CCL_MULTIPLEX_ANY},
+                                           TWO_TILES "void run(float *x) { work<<<8, 64>>>(x); }\n");
+    g_autofree char *found = outcome_for(file, file->draft->program->kernels->pdata[0]);
+
+    assert_matches(found, "refused: *would save 256 bytes but add no resident warp*");
+}
+
+static void grids_keep_their_casts(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(planned) file = form_planned(&(struct form){"pipeline", CCL_MULTIPLEX_PIPELINE}, TWO_TILES
+                                           "void run(float *x, int n, float r)\n{\n"
+                                           "    work<<<(unsigned char)n, 64>>>(x);\n"
+                                           "    work<<<dim3((int)(r * 2), short(n)), 64>>>(x);\n}\n");
+
+    assert_matches(planned_rewrite(file), "*<<<((unsigned char)n + 1) / 2, *(x, (unsigned char)n);*"
+                                          "<<<dim3(((int)(r * 2) + 1) / 2, short(n)), *(x, (int)(r * 2));*");
 }
 
 int main(void)
@@ -83,6 +116,8 @@ int main(void)
 
     add_table(tests, forms, check_form);
     add_function(tests, our_own_tiles_are_overlaid);
+    add_function(tests, overlay_with_no_gain_says_so);
+    add_function(tests, grids_keep_their_casts);
     for (unsigned i = 0; i < corpus->len; i++)
         add_test(tests, strrchr(corpus->pdata[i], '/') + 1, corpus_is_rewritten_once, corpus->pdata[i]);
     return run_in_scratch_folders(tests);

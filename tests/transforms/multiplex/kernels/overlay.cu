@@ -312,6 +312,30 @@ static __global__ void other_build(float *x)
     x[threadIdx.x] = v;
 }
 
+#ifdef CHECKED
+#define CHECK(line, x) (x)[N] = (line)[0]
+#else
+#define CHECK(line, x)
+#endif
+
+// refused: `CHECK` is empty in some builds only
+static __global__ void read_by_optional_macro(float *x)
+{
+    __shared__ float a[N], b[N];
+    float v = swapped(a, x[threadIdx.x]);
+    v = swapped(b, v);
+    CHECK(a, x);
+    x[threadIdx.x] = v;
+}
+
+// refused: `decltype(a)` would become a reference
+static __global__ void type_is_copied(float *x)
+{
+    __shared__ float a[N], b[N];
+    decltype(a) own = {swapped(a, x[threadIdx.x])};
+    x[threadIdx.x] = swapped(b, own[0]);
+}
+
 void run(float *x, float4 *vectors, double *y, int n)
 {
     in_sequence<<<1, N>>>(x);

@@ -258,7 +258,7 @@ static __global__ void any_block(float *x)
     x[blockIdx.x * N + threadIdx.x] = polished(v);
 }
 
-// refused: no side effect in its grid
+// refused: no side effect in or on its grid
 static __global__ void counted_grid(float *x)
 {
     __shared__ float tile[N];
@@ -307,6 +307,71 @@ static __global__ void padded_by_macro(float *x)
     x[blockIdx.x * N + threadIdx.x] = polished(v);
 }
 
+struct Status {
+    volatile int is_ready;
+};
+
+// refused: wait for another block
+static __global__ void looks_back(float *x, Status *status)
+{
+    __shared__ float tile[N];
+    tile[threadIdx.x] = x[blockIdx.x * N + threadIdx.x];
+    __syncthreads();
+    while (blockIdx.x && !status[blockIdx.x - 1].is_ready)
+        continue;
+    float v = tile[N - 1 - threadIdx.x];
+    x[blockIdx.x * N + threadIdx.x] = polished(v);
+}
+
+// refused: wait for another block
+static __global__ void spins_on_a_fence(float *x, int *flags)
+{
+    __shared__ float tile[N];
+    tile[threadIdx.x] = x[blockIdx.x * N + threadIdx.x];
+    __syncthreads();
+    while (blockIdx.x && !flags[blockIdx.x - 1])
+        __threadfence();
+    float v = tile[N - 1 - threadIdx.x];
+    x[blockIdx.x * N + threadIdx.x] = polished(v);
+}
+
+static __device__ int first_of(int block = blockIdx.x)
+{
+    return block * N;
+}
+
+// refused: a default argument reads `blockIdx.x`
+static __global__ void index_by_default(float *x)
+{
+    __shared__ float tile[N];
+    x[first_of() + threadIdx.x] *= 2.0f;
+    tile[threadIdx.x] = x[blockIdx.x * N + threadIdx.x];
+    __syncthreads();
+    float v = tile[N - 1 - threadIdx.x];
+    x[blockIdx.x * N + threadIdx.x] = polished(v);
+}
+
+// refused: a lambda reads `blockIdx.y`
+static __global__ void index_in_lambda(float *x)
+{
+    __shared__ float tile[N];
+    x += [] { return blockIdx.y; }();
+    tile[threadIdx.x] = x[blockIdx.x * N + threadIdx.x];
+    __syncthreads();
+    float v = tile[N - 1 - threadIdx.x];
+    x[blockIdx.x * N + threadIdx.x] = polished(v);
+}
+
+// refused: no side effect in or on its grid
+static __global__ void grid_changed_by_argument(float *x, int)
+{
+    __shared__ float tile[N];
+    tile[threadIdx.x] = x[blockIdx.x * N + threadIdx.x];
+    __syncthreads();
+    float v = tile[N - 1 - threadIdx.x];
+    x[blockIdx.x * N + threadIdx.x] = polished(v);
+}
+
 void run(float *x, float *y, int rows, int columns)
 {
     const dim3 grid((columns + 15) / 16, (rows + 3) / 4), block(16, 4);
@@ -337,5 +402,10 @@ void run_refused(float *x, int *flags, int n)
     part_of_warp<<<n, 48>>>(x);
     too_large<<<n, 1024>>>(x);
     any_block<<<n, n>>>(x);
+    looks_back<<<n, N>>>(x, (Status *)flags);
+    spins_on_a_fence<<<n, N>>>(x, flags);
+    index_by_default<<<n, N>>>(x);
+    index_in_lambda<<<n, N>>>(x);
+    grid_changed_by_argument<<<n, N>>>(x, n--);
     counted_grid<<<n++, N>>>(x);
 }
