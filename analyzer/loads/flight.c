@@ -250,6 +250,9 @@ static bool is_working_ahead(const struct loop *loop)
     const struct ccl_function *function = call ? call->function : loop->kernel->behaviour->kernel;
     g_autoptr(GHashTable) batched = g_hash_table_new(NULL, NULL);
 
+    for (unsigned i = 0; i < loop->loads->len; i++)
+        if (((const struct ccl_traffic *)loop->loads->pdata[i])->access->place->is_volatile)
+            return true;
     ccl_loops_find_batched(function->body, batched);
     return g_hash_table_contains(batched, loop->flight.loop) || ccl_loop_prefetches(loop->flight.loop) ||
            has_word(function->span, "volatile");

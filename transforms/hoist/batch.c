@@ -39,9 +39,13 @@ static const char *spell_definition(const struct batch *batch, const struct ccl_
     struct ccl_span head = ccl_span_between(variable->span.source, variable->span.begin,
                                             ccl_span_find(variable->span, variable->name).begin);
 
-    return ccl_plan_printf(plan, "%s%s = %s;",
-                           ccl_span_find(head, ",").source ? "auto " : ccl_plan_text(plan, head),
-                           variable->name, value);
+    const char *words = ccl_plan_text(plan, head);
+
+    if (ccl_span_find(head, ",").source ||
+        !(g_ascii_isalpha(*words) || *words == '_')) /* as in "int a, *b" */
+        words = variable->type->kind == CCL_TYPE_POINTER ? "auto "
+                                                         : ccl_plan_printf(plan, "%s ", variable->type->name);
+    return ccl_plan_printf(plan, "%s%s = %s;", words, variable->name, value);
 }
 
 static void add_line(const struct batch *batch, struct stage *stage, const struct ccl_needs *needs,

@@ -14,6 +14,51 @@ static ccl_value step_of(const struct ccl_region *region, const struct ccl_acces
                           counter_of(region));
 }
 
+static bool subtracts(ccl_value value)
+{
+    bool holds = value->constant < 0;
+
+    for (unsigned i = 0; i < value->n_terms; i++)
+        holds |= value->terms[i].coefficient < 0;
+    return holds;
+}
+
+static bool is_signed_parameter(const struct ccl_plan *plan, const struct ccl_expr *expr)
+{
+    const struct ccl_variable *variable = ccl_expr_variable(expr);
+
+    return variable && variable->type->is_signed && !ccl_stmt_declaration(plan->body, variable);
+}
+
+/* Whether it has a sum in 32 unsigned bits that may fall below 0. */
+static bool may_wrap(const struct ccl_plan *plan, const struct ccl_expr *expr, bool has_minus)
+{
+    bool holds = expr->kind == CCL_EXPR_BINARY && (expr->op == CCL_OP_ADD || expr->op == CCL_OP_SUB) &&
+                 expr->type->kind == CCL_TYPE_INT && !expr->type->is_signed && expr->type->size_bytes == 4 &&
+                 (has_minus || expr->op == CCL_OP_SUB || is_signed_parameter(plan, expr->operands[0]) ||
+                  is_signed_parameter(plan, expr->operands[1]));
+
+    for (unsigned i = 0; i < expr->n_operands; i++)
+        holds = holds || may_wrap(plan, expr->operands[i], has_minus);
+    return holds;
+}
+
+/* An end of a range may be an address that the thread never forms, as x[i - 1] is under "i > 0", or as the
+ * bound is that a long stride down steps over. There an unsigned index could wrap. */
+static bool may_wrap_at_end(const struct ccl_region *region, const struct ccl_access *access,
+                            const struct ccl_site *site, const struct ccl_item *definitions)
+{
+    if (!region->walk ||
+        (!site->guard && (g_str_equal(region->walk->step.text, "1") || !subtracts(step_of(region, access)))))
+        return false;
+    bool has_minus = site->guard && subtracts(access->address),
+         holds = may_wrap(region->plan, access->place, has_minus);
+
+    for (; definitions; definitions = definitions->next)
+        holds |= may_wrap(region->plan, ((const struct ccl_definition *)definitions->data)->expr, has_minus);
+    return holds;
+}
+
 /* Pointers to the first and the last element that an access will touch, found without loading; or NULL. */
 static const char *spell_range(const struct ccl_mover *mover, const struct ccl_access *access)
 {
@@ -23,7 +68,8 @@ static const char *spell_range(const struct ccl_mover *mover, const struct ccl_a
 
     quiet.forbids_loads = true;
     if (!site || !step_of(mover->region, access) ||
-        !ccl_needs_add_address(&quiet, access->place, site->guard, &needs))
+        !ccl_needs_add_address(&quiet, access->place, site->guard, &needs) ||
+        may_wrap_at_end(mover->region, access, site, needs.definitions))
         return NULL;
     const char *first = ccl_spell_address(&mover->scheme->first, access),
                *last = ccl_spell_address(&mover->scheme->last, access);

@@ -30,6 +30,9 @@ static bool add_variable(struct ccl_mover *mover, const struct ccl_variable *var
         needs->uses_bump = true;
         return true;
     }
+    if (variable->type->is_reference)
+        return ccl_mover_give_up(mover, "it goes through the reference `%s`; use a pointer or an index",
+                                 variable->name);
     if (!definition || definition->span.end > use.begin || !ccl_guard_encloses(definition->guard, guard))
         return ccl_mover_give_up(mover, "it depends on `%s`, which the code before it changes",
                                  variable->name);

@@ -80,11 +80,15 @@ static struct ccl_span item_around(struct ccl_span list, int level, struct ccl_s
     return ccl_span_contains(item, part) ? item : part;
 }
 
-static const char *extent_text(struct ccl_plan *plan, struct ccl_span whole, const struct ccl_expr *extent)
+static const char *extent_text(struct ccl_plan *plan, struct ccl_span whole, const struct ccl_expr *extents,
+                               unsigned axis)
 {
+    const struct ccl_expr *extent = extents->operands[axis];
+
     if (!extent->span.source)
         return NULL;
-    bool is_list = ccl_span_find(whole, "dim3").source || whole.source->text[whole.begin] == '{';
+    bool is_list = extents->operands[1]->span.source || ccl_span_find(whole, "dim3").source ||
+                   whole.source->text[whole.begin] == '{';
     struct ccl_span item = item_around(whole, is_list, extent->span);
     const char *text = ccl_plan_text(plan, item);
 
@@ -124,7 +128,7 @@ static bool take_apart(struct ccl_plan *plan, const struct ccl_launch *launch, u
         return false;
     for (unsigned axis = 0; axis < 3; axis++)
         texts[axis] = has_own_parts(launch, inner)
-                          ? extent_text(plan, text, inner->operands[axis])
+                          ? extent_text(plan, text, inner, axis)
                           : ccl_plan_printf(plan, "%s.%c", ccl_plan_operand(plan, ccl_plan_text(plan, text)),
                                             "xyz"[axis]);
     return true;

@@ -135,6 +135,15 @@ static bool is_own(const struct search *search, const struct ccl_function *funct
            g_str_has_suffix(subject->span.source->path, ".cu");
 }
 
+/* An instantiation's tree lacks the branch that it discards. */
+static bool may_discard_use_of_block(const struct ccl_function *function)
+{
+    g_autofree char *text = ccl_span_text(function->span);
+
+    return g_regex_match_simple("\\bif\\s+constexpr\\b.*\\b(__syncthreads\\w*|blockIdx|gridDim)\\b", text,
+                                G_REGEX_RAW | G_REGEX_DOTALL, 0);
+}
+
 static bool find_barriers(struct ccl_pair *pair)
 {
     g_autoptr(GPtrArray) callees = g_ptr_array_new();
@@ -147,6 +156,10 @@ static bool find_barriers(struct ccl_pair *pair)
 
         if (ccl_span_has_conditional_code(function->span) && function->span.source->is_reported)
             ccl_plan_refuse(pair->plan, "`%s` has preprocessor lines, so another build may run other code",
+                            function->name);
+        if (may_discard_use_of_block(function))
+            ccl_plan_refuse(pair->plan,
+                            "`%s` has an `if constexpr`, so another instantiation may use its block",
                             function->name);
     }
     for (unsigned i = 0; i < editable->len; i++) {

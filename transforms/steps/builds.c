@@ -17,6 +17,32 @@ static bool is_stub(struct ccl_tokens tokens)
     return true;
 }
 
+struct mention {
+    const char *name;
+    GHashTable *seen; /* functions */
+    bool is_found;
+};
+
+static void search_callees(const struct ccl_expr *expr, void *data)
+{
+    struct mention *mention = data;
+
+    if ((expr->kind != CCL_EXPR_CALL && expr->kind != CCL_EXPR_CONSTRUCT) || !expr->function->body ||
+        !g_hash_table_add(mention->seen, (gpointer)expr->function))
+        return;
+    mention->is_found |= ccl_span_find(expr->function->span, mention->name).source != NULL;
+    ccl_stmt_walk(expr->function->body, search_callees, mention);
+}
+
+static bool mentions(const struct ccl_stmt *stmt, const char *name)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    struct mention mention = {name, seen, ccl_span_find(stmt->span, name).source};
+
+    ccl_stmt_walk(stmt, search_callees, &mention);
+    return mention.is_found;
+}
+
 bool ccl_plan_forbid_optional_macros(struct ccl_plan *plan, const struct ccl_stmt *stmt)
 {
     const GPtrArray *sources = plan->subject->analysis->program->sources;
@@ -33,7 +59,7 @@ bool ccl_plan_forbid_optional_macros(struct ccl_plan *plan, const struct ccl_stm
 
             g_hash_table_add(is_stub(tokens) ? stubs : others, (gpointer)name);
             if (g_hash_table_contains(stubs, name) && g_hash_table_contains(others, name) &&
-                ccl_span_find(stmt->span, name).source)
+                mentions(stmt, name))
                 return ccl_plan_refuse(
                     plan, "`%s` is empty in some builds only, so another build may run other code", name);
         }

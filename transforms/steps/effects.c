@@ -171,6 +171,7 @@ struct search {
     GHashTable *seen;
     bool is_in_callee;
     const char *found;
+    struct ccl_span root;
 };
 
 static void note(struct search *search, unsigned kind, bool is_present, const char *words)
@@ -212,8 +213,11 @@ static void search_expr(const struct ccl_expr *expr, void *data)
 {
     struct search *search = data;
     bool was_in_callee = search->is_in_callee;
+    bool is_default_argument =
+        expr->span.source && search->root.source && !ccl_span_contains(search->root, expr->span);
 
-    note(search, CCL_USES_INDEX_IN_CALLEE, expr->kind == CCL_EXPR_BUILTIN && was_in_callee,
+    note(search, CCL_USES_INDEX_IN_CALLEE,
+         expr->kind == CCL_EXPR_BUILTIN && (was_in_callee || is_default_argument),
          "a thread or block index inside a called function");
     note(search, CCL_USES_VOLATILE,
          expr->kind == CCL_EXPR_VARIABLE && ccl_span_find(expr->variable->span, "volatile").source,
@@ -244,7 +248,7 @@ static void search_stmt(struct search *search, const struct ccl_stmt *stmt)
 const char *ccl_stmt_uses(const struct ccl_stmt *stmt, unsigned kinds)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    struct search search = {kinds, seen, false, NULL};
+    struct search search = {kinds, seen, false, NULL, stmt->span};
 
     search_stmt(&search, stmt);
     return search.found;

@@ -63,6 +63,8 @@ static const struct row {
      "*may overlap it*"},
     {"load by a library call in a macro", "for (int k = t; k < m; k += 256) y[k] = LDG(x[k]);",
      "*may overlap it*"},
+    {"reference", "for (int k = 0; k < m; k++) { float &v = y[k * n + t]; v = 2 * v; }",
+     "*through the reference `v`*"},
     {"pointer bumped now and then", "for (int k = 0; k < m; k++) { y[k * n + t] = *x; if (k % 3) x += n; }",
      "*depends on `x`*"},
     {"changed through a pointer",
@@ -118,6 +120,12 @@ static const struct row rewritten[] = {
     {"bound that is a choice",
      "const int end = m < n ? m : n; for (int k = 0; k < end; k++) y[k * n + t] = x[k * n + t];",
      "*x_batch[u] = x[k * n + t];*"},
+    {"unsigned index that wraps outside its guard",
+     "for (unsigned k = t; k < m; k += 256) if (k) y[k] = x[k - 1];",
+     "*if (k) {*element_overlaps(&x[k - 1], &y[k0], &y[k_last])*"},
+    {"list of declarators",
+     "for (int k = 0; k < m; k++) { const int j = k * n + t, *q = map + j; y[j] = *q; }",
+     "*auto q = map + j;*"},
     {"deeper than nvcc", "for (int k = 0; k < m; k++) s += x[k * n + t];", "*BATCH = 8;*"},
 };
 

@@ -372,6 +372,24 @@ static __global__ void grid_changed_by_argument(float *x, int)
     x[blockIdx.x * N + threadIdx.x] = polished(v);
 }
 
+template <bool IS_MEAN>
+static __device__ float scale_of()
+{
+    if constexpr (IS_MEAN)
+        return 1.0f / gridDim.x;
+    return 1.0f;
+}
+
+// refused: `scale_of` has an `if constexpr`
+static __global__ void grid_in_discarded_branch(float *x)
+{
+    __shared__ float tile[N];
+    tile[threadIdx.x] = x[blockIdx.x * N + threadIdx.x] * scale_of<false>();
+    __syncthreads();
+    float v = tile[N - 1 - threadIdx.x];
+    x[blockIdx.x * N + threadIdx.x] = polished(v);
+}
+
 void run(float *x, float *y, int rows, int columns)
 {
     const dim3 grid((columns + 15) / 16, (rows + 3) / 4), block(16, 4);
@@ -407,5 +425,6 @@ void run_refused(float *x, int *flags, int n)
     index_by_default<<<n, N>>>(x);
     index_in_lambda<<<n, N>>>(x);
     grid_changed_by_argument<<<n, N>>>(x, n--);
+    grid_in_discarded_branch<<<n, N>>>(x);
     counted_grid<<<n++, N>>>(x);
 }
