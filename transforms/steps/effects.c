@@ -222,7 +222,7 @@ static void search_expr(const struct ccl_expr *expr, void *data)
     note(search, CCL_USES_VOLATILE,
          expr->kind == CCL_EXPR_VARIABLE && ccl_span_find(expr->variable->span, "volatile").source,
          "a volatile variable");
-    note(search, CCL_USES_VOLATILE, expr->is_volatile, "a volatile access");
+    note(search, CCL_USES_VOLATILE, expr->is_volatile, "a volatile type, or `__ldcv`");
     if (expr->kind == CCL_EXPR_INTRINSIC)
         search_intrinsic(search, expr);
     if ((expr->kind != CCL_EXPR_CALL && expr->kind != CCL_EXPR_CONSTRUCT) ||
