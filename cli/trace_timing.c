@@ -52,6 +52,9 @@ static void print_row(const json_t *kernel, const json_t *model, FILE *stream)
     for (size_t axis = 0; axis < json_array_size(block); axis++)
         fprintf(stream, "%s%d", axis ? "x" : ", block ",
                 (int)json_integer_value(json_array_get(block, axis)));
+    if (ccl_json_int(model, "launches") < ccl_json_int(kernel, "launches"))
+        fprintf(stream, " (from %d of its %d launches)", ccl_json_int(model, "launches"),
+                ccl_json_int(kernel, "launches"));
     if (ccl_json_int(model, "spill_bytes"))
         fprintf(stream, " (leaving out its %d bytes of spills)", ccl_json_int(model, "spill_bytes"));
     if (!ccl_json_int(model, "registers"))
