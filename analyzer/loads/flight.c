@@ -244,18 +244,22 @@ static bool has_barrier(const struct loop *loop)
     return false;
 }
 
+static void find_volatile(const struct ccl_expr *expr, void *is_found)
+{
+    *(bool *)is_found |= expr->is_volatile;
+}
+
 static bool is_working_ahead(const struct loop *loop)
 {
     const struct ccl_call *call = loop->flight.call;
     const struct ccl_function *function = call ? call->function : loop->kernel->behaviour->kernel;
     g_autoptr(GHashTable) batched = g_hash_table_new(NULL, NULL);
+    bool is_volatile = has_word(function->span, "volatile");
 
-    for (unsigned i = 0; i < loop->loads->len; i++)
-        if (((const struct ccl_traffic *)loop->loads->pdata[i])->access->place->is_volatile)
-            return true;
+    ccl_stmt_walk(loop->flight.loop, find_volatile, &is_volatile);
     ccl_loops_find_batched(function->body, batched);
     return g_hash_table_contains(batched, loop->flight.loop) || ccl_loop_prefetches(loop->flight.loop) ||
-           has_word(function->span, "volatile");
+           is_volatile;
 }
 
 static void measure(struct loop *loop, GArray *flights)

@@ -63,7 +63,8 @@ bool ccl_plan_forbid_optional_macros(struct ccl_plan *plan, const struct ccl_stm
                 return ccl_plan_refuse(
                     plan, "`%s` is empty in some builds only, so another build may run other code", name);
         }
-    return true;
+    return !mentions(stmt, "assert") || ccl_stmt_uses(stmt, CCL_USES_STOP) ||
+           ccl_plan_refuse(plan, "`assert` is empty in this build, so another build may run other code");
 }
 
 /* Whether the condition has one outcome, and owes that to more than literals. */

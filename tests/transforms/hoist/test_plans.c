@@ -232,6 +232,22 @@ static void holds_are_reported(void **state G_GNUC_UNUSED)
     assert_string_equal(string_at(loop, "held_back/3/cause"), "not-unrolled");
 }
 
+static void volatile_member_gets_no_note(void **state G_GNUC_UNUSED)
+{
+    static const char *const stores[] = {"y", "Box{y}.slots"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(stores); i++) {
+        g_autofree char *loop =
+            g_strdup_printf("for (int k = 0; k < m; k++) %s[k * n + t] = x[k * n + t];", stores[i]);
+        g_autofree char *source = kernel_around(loop);
+
+        write_text("kernel.cu", source);
+        g_autoptr(outcome) run = LINT_JSON("--severity", "note", "kernel.cu");
+
+        assert_int_equal(json_array_size(json_at(run->report, "findings")), !i);
+    }
+}
+
 int main(void)
 {
     g_autoptr(GPtrArray) paths = find_files(CCL_SOURCE_DIR "/tests/transforms/hoist/cases", ".cu");
@@ -242,5 +258,6 @@ int main(void)
     for (unsigned i = 0; i < paths->len; i++)
         add_test(tests, strrchr(paths->pdata[i], '/') + 1, becomes_golden, paths->pdata[i]);
     add_function(tests, holds_are_reported);
+    add_function(tests, volatile_member_gets_no_note);
     return run_in_scratch_folders(tests);
 }

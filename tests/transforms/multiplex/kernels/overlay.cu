@@ -328,6 +328,19 @@ static __global__ void read_by_optional_macro(float *x)
     x[threadIdx.x] = v;
 }
 
+#undef assert
+#define assert(condition) ((void)0)
+
+// refused: `assert` is empty in this build
+static __global__ void read_unless_ndebug(float *x)
+{
+    __shared__ float a[N], b[N];
+    float v = swapped(a, x[threadIdx.x]);
+    v = swapped(b, v);
+    assert(a[threadIdx.x] == x[threadIdx.x]);
+    x[threadIdx.x] = v;
+}
+
 // refused: `decltype(a)` would become a reference
 static __global__ void type_is_copied(float *x)
 {
