@@ -25,6 +25,9 @@ char *ccl_fix_describe_gain(const json_t *fix);
 /* An edit's "path", "before" or "after". */
 GString *ccl_edit_part(const json_t *edit, const char *key);
 
+/* fix_lines.c: renumber the lines in a fix's messages from the edit's "after" to its "before". */
+void ccl_fix_count_original_lines(json_t *fix, const json_t *edit);
+
 /* patch.c */
 /* The unified diff, as "git apply" takes it; NULL if diff could not be run. */
 GString *ccl_patch_describe(const char *shown_path, const GString *before, const GString *after,

@@ -87,6 +87,8 @@ static void add_fixes(const struct ccl_lint_task *task, const GPtrArray *fixes, 
         json_t *record = record_fix(task, fix);
         const char *file = ccl_json_string(record, "file");
 
+        if (task->options->wants_diff && json_object_get(edits, file))
+            ccl_fix_count_original_lines(record, json_object_get(edits, file));
         json_array_append_new(records, record);
         if (fix->status != CCL_FIX_MADE)
             continue;

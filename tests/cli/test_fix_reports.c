@@ -64,6 +64,21 @@ static void a_rule_lowered_to_a_note_is_not_fixed(void **state G_GNUC_UNUSED)
     assert_string_equal(run->out, "");
 }
 
+static void a_refusal_counts_the_lines_of_the_file_on_disk(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", "static __global__ void rows(int *a) {\n"
+                       "    a[threadIdx.x * 16 + threadIdx.y] = 1;\n"
+                       "}\n"
+                       "void run(int *a) { rows<<<1, dim3(32, 16)>>>(a); }\n" STRIDED_KERNEL);
+    g_autoptr(outcome) proposed = EMULATED("--diff", "--format=json", "k.cu"),
+                       applied = EMULATED("--fix", "--format=json", "k.cu");
+    g_autofree char *moved = g_strdup_printf("*line %d;*", int_at(applied->report, "findings/0/line"));
+
+    assert_matches(string_at(proposed->report, "fixes/1/reason"), "*line 8;*");
+    assert_true(int_at(applied->report, "findings/0/line") > 8);
+    assert_matches(string_at(applied->report, "fixes/1/reason"), moved);
+}
+
 static void the_readme_shows_real_output(void **state G_GNUC_UNUSED)
 {
     g_autofree char *readme = read_text(CCL_SOURCE_DIR "/README.md"), *here = g_get_current_dir();
@@ -91,6 +106,7 @@ int main(void)
     add_function(tests, html_shows_an_applied_fix);
     add_function(tests, an_accepted_kernel_is_left_alone);
     add_function(tests, a_rule_lowered_to_a_note_is_not_fixed);
+    add_function(tests, a_refusal_counts_the_lines_of_the_file_on_disk);
     add_function(tests, the_readme_shows_real_output);
     return run_in_scratch_folders(tests);
 }
