@@ -79,6 +79,15 @@ static void a_refusal_counts_the_lines_of_the_file_on_disk(void **state G_GNUC_U
     assert_matches(string_at(applied->report, "fixes/1/reason"), moved);
 }
 
+static void a_configured_macro_may_have_a_name_that_the_toolkit_uses(void **state G_GNUC_UNUSED)
+{
+    write_text("k.cu", "#include <cuda.h>\n" TILE("flip"));
+    write_text(".cuda-coalesce-lint.yaml", "flags: -DN=256");
+    g_autoptr(outcome) run = EMULATED("--diff", "k.cu");
+
+    assert_matches(run->out, "*+*[32][32 + 1]*");
+}
+
 static void the_readme_shows_real_output(void **state G_GNUC_UNUSED)
 {
     g_autofree char *readme = read_text(CCL_SOURCE_DIR "/README.md"), *here = g_get_current_dir();
@@ -107,6 +116,7 @@ int main(void)
     add_function(tests, an_accepted_kernel_is_left_alone);
     add_function(tests, a_rule_lowered_to_a_note_is_not_fixed);
     add_function(tests, a_refusal_counts_the_lines_of_the_file_on_disk);
+    add_function(tests, a_configured_macro_may_have_a_name_that_the_toolkit_uses);
     add_function(tests, the_readme_shows_real_output);
     return run_in_scratch_folders(tests);
 }

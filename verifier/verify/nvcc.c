@@ -71,11 +71,22 @@ static void append_legacy_names(GString *text, const GPtrArray *excerpts)
     }
 }
 
+/* nvcc includes the runtime's header ahead of the macros, but not the driver's, which has parameters named N.
+ */
+static void append_driver_header(GString *text, const GPtrArray *excerpts)
+{
+    for (unsigned i = 0; i < excerpts->len; i++)
+        if (g_regex_match_simple("#\\s*include\\s*[<\"]cuda\\.h", excerpts->pdata[i], G_REGEX_RAW, 0))
+            g_string_append(text, "#include <cuda.h>\n");
+}
+
 static char *main_text(const struct ccl_version *version, const GPtrArray *kernels, const GPtrArray *excerpts)
 {
     const struct ccl_flags *flags = version->setup->flags;
     GString *text = g_string_new("");
 
+    if (flags->macros->len)
+        append_driver_header(text, excerpts);
     append_legacy_names(text, excerpts);
     append_macros(text, flags->macros);
     for (unsigned i = 0; i < flags->forced_includes->len; i++) {
