@@ -1,4 +1,5 @@
-/* A specialized kernel that loses any one barrier, wait or edge guard has to fail verification. */
+/* A specialized kernel that loses any one barrier, wait or edge guard has to fail verification.
+ * By default every third mutant is tried, and with CCL_TEST_ALL=1 each one. */
 #include "tests/support/linter.h"
 #include "tests/transforms/planned.h"
 
@@ -69,6 +70,7 @@ int main(void)
 {
     GArray *tests = tests_new();
 
-    add_table(tests, mutants, is_caught);
+    for (size_t i = 0; i < G_N_ELEMENTS(mutants); i += g_getenv("CCL_TEST_ALL") ? 1 : 3)
+        add_test(tests, mutants[i].name, is_caught, &mutants[i]);
     return run_in_scratch_folders(tests);
 }

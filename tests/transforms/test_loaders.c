@@ -1,7 +1,10 @@
 /* Each way of buffering, on each target, for the kernels of corpus/transfers. A rewritten program checks
- * itself with 0, 1, 2, 3 and many tiles. By default each kernel gets one combination; CCL_TEST_ALL=1 tries
- * them all, also compares both versions at each of those sizes, and compiles the result for newer targets. */
+ * itself with 0, 1, 2, 3 and many tiles. By default the first kernels get one combination each;
+ * CCL_TEST_ALL=1 tries them all, also compares both versions at each of those sizes, and compiles the result
+ * for newer targets. */
 #include "tests/support/linter.h"
+
+enum { N_USUAL_KERNELS = 5 };
 
 static const struct kernel {
     const char *name, *size_name;
@@ -121,7 +124,7 @@ int main(void)
     bool takes_all = g_getenv("CCL_TEST_ALL");
 
     for (size_t t = 0; t < G_N_ELEMENTS(targets); t++) {
-        for (size_t k = 0; k < G_N_ELEMENTS(kernels); k++)
+        for (size_t k = 0; k < (takes_all ? G_N_ELEMENTS(kernels) : N_USUAL_KERNELS); k++)
             for (size_t s = 0; s < G_N_ELEMENTS(schemes); s++)
                 if (takes_all || (s == k % G_N_ELEMENTS(schemes) && t == k % G_N_ELEMENTS(targets)))
                     add_combination(

@@ -6,7 +6,7 @@
 #include "tests/transforms/grammar.h"
 #include "tests/transforms/labels.h"
 
-enum { N_KERNELS = 18 };
+enum { N_KERNELS = 10 };
 
 static unsigned setting(const char *name, unsigned usual)
 {

@@ -79,7 +79,8 @@ int main(void)
 {
     GArray *tests = tests_new();
 
-    add_table(tests, corpus, loads_in_flight_double);
+    for (size_t i = 0; i < (g_getenv("CCL_TEST_ALL") ? G_N_ELEMENTS(corpus) : 2); i++)
+        add_test(tests, corpus[i].name, loads_in_flight_double, &corpus[i]);
     add_function(tests, a_warp_per_row_is_verified);
     add_function(tests, the_model_knows_what_nvcc_batches);
     return run_in_scratch_folders(tests);
