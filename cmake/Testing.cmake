@@ -4,7 +4,7 @@ set(CCL_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where the tests keep 
 
 # ccl_describe_test(NAME [NEEDS_TOOLKIT] [ONCE] [SECONDS n]): settle when a test runs.
 #   NEEDS_TOOLKIT  Without a CUDA toolkit, ctest lists it as not run.
-#   ONCE           It gets the label "once", which scripts/test leaves out under the sanitizers. This is for a test
+#   ONCE           It is left out under the sanitizers (a script by its label, "once"). This is for a test
 #                  that mostly waits for other programs, where another takes the same code through the sanitizers.
 #                  Any other test that runs nvcc or the linter is labelled "sanitized", and runs only under them.
 #   SECONDS        Roughly how long it takes. Long tests start first, so that no core idles at the end.
@@ -35,6 +35,10 @@ function(ccl_add_test name)
     target_compile_definitions(${name} PRIVATE CCL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CCL_NVCC="${CCL_NVCC}")
     target_compile_options(${name} PRIVATE -O0) # compiling a test takes longer than its own code runs
     target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined) # or the linker reads all of LLVM
+    if(CCL_SANITIZE AND TEST_ONCE)
+        set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL TRUE)
+        return()
+    endif()
     add_test(NAME ${name} COMMAND ${name})
     ccl_describe_test(${name} ${ARGN})
 endfunction()

@@ -1,5 +1,5 @@
-ccl_add_linter_test(test_fixtures SOURCES test_fixtures.c annotations.c NEEDS_TOOLKIT)
-ccl_add_linter_test(test_fixtures_without_toolkit SOURCES test_fixtures.c annotations.c ONCE)
+ccl_add_linter_test(test_fixtures SOURCES test_fixtures.c annotations.c NEEDS_TOOLKIT ONCE)
+ccl_add_linter_test(test_fixtures_without_toolkit SOURCES test_fixtures.c annotations.c)
 ccl_add_linter_test(test_barrier_messages SOURCES test_barrier_messages.c)
 ccl_add_linter_test(test_examples SOURCES test_examples.c LIBRARIES ccl_rules)
 ccl_add_linter_test(test_corpus_programs SOURCES test_corpus_programs.c LIBRARIES ccl_trace NEEDS_TOOLKIT ONCE)

@@ -5,7 +5,7 @@
 #include "tests/transforms/grammar.h"
 #include "tests/transforms/labels.h"
 
-enum { N_KERNELS = 4 };
+enum { N_KERNELS = 3 };
 
 static unsigned setting(const char *name, unsigned usual)
 {

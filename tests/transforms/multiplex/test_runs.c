@@ -10,7 +10,7 @@ static const struct program {
     double least_gain;
 } programs[] = {
     {"histogram, overlay", "histogram", "overlay", "sm_80", false, 1.5},
-    {"fft, pipeline", "fft", "pipeline", "sm_80", false, 1.5},
+    {"fft, pipeline", "fft", "pipeline", "sm_80", true, 1.5},
     {"convolution, split", "convolution", "split", "sm_80", false, 1.5},
     {"fft, fuse", "fft", "fuse", "sm_80", true, 1.5},
     {"histogram, sm_75", "histogram", "overlay", "sm_75", true, 1.5},
